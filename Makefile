@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench
+
+demo: .venv/.base  ## Compare the models on simulated ratings
+	$(BIN)/palate demo
+
+test: .venv/.test  ## Run the tests, with every array access in the kernels checked
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto $(ARGS)
+
+lint: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.peers  ## Time Palate beside its peers; DATA is MovieLens 1M, as a path or a name
+	$(BIN)/python -m benchmarks $(ARGS)
+
+.venv/.base: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --upgrade "pip>=25.1"
+	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q src
+	touch $@
+
+.venv/.%: .venv/.base
+	$(BIN)/python -m pip install --quiet --group $*
+	touch $@

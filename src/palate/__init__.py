@@ -1,0 +1,31 @@
+"""Palate: a recommender that learns from each rating the moment it arrives."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from palate.errors import InputError
+
+if TYPE_CHECKING:
+    from palate import models
+    from palate.data import Catalog, Ratings, Scale
+
+__all__ = ["Catalog", "InputError", "Ratings", "Scale", "models"]
+
+# Names load on first use, so that `palate --help` does not wait for Numba and Polars.
+_HOMES = {
+    "Catalog": "data",
+    "Ratings": "data",
+    "Scale": "data",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "models":
+        return import_module("palate.models")
+    if name in _HOMES:
+        return getattr(import_module(f"palate.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'palate' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,118 @@
+"""How Palate compiles: inlined `step`s, cached `kernel`s, and the tables that they work on.
+
+Compiled code never allocates. Python makes room first, so Numba's reference counting is switched
+off, and passing a tuple of arrays between steps costs nothing.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+import numba
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.int32]
+Flags: TypeAlias = NDArray[np.bool_]
+Table: TypeAlias = NDArray[Any]
+"""An array of records. Compiled code reads `table[row].field`, and Python `table["field"]`."""
+Record: TypeAlias = Any
+"""One row of a `Table`. It is a view: assigning to a field changes the table."""
+
+wide: Callable[[Any], int] = np.int64
+"""Widens a stored 32-bit index, so that a step is compiled once and not for each width."""
+
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+INLINED = {**OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
+
+
+def step(function: Function) -> Function:
+    """Compile a piece of a kernel, to be inlined. Only compiled code can call it."""
+    compiled: Function = numba.njit(**INLINED)(function)
+    return compiled
+
+
+def vector_step(function: Function) -> Function:
+    """A `step` whose sums may be regrouped to use SIMD. NaN and infinity keep their meaning."""
+    compiled: Function = numba.njit(**INLINED, fastmath={"reassoc", "contract", "nsz"})(function)
+    return compiled
+
+
+def view(function: Function) -> Function:
+    """A `step` that gives a slice of an array, which Numba allows only when it is pasted in."""
+    compiled: Function = numba.njit(**INLINED, inline="always")(function)
+    return compiled
+
+
+def kernel(function: Function) -> Function:
+    """Compile a loop that Python calls. It releases the GIL, and is cached on disk."""
+    return _cached(function, nogil=True)
+
+
+def quick_kernel(function: Function) -> Function:
+    """A `kernel` that is over in microseconds, too soon for releasing the GIL to pay."""
+    return _cached(function, nogil=False)
+
+
+def specialised(compiled: Function, *example: Any) -> Function:
+    """The machine code of a kernel for arguments like `example`, called with no type check.
+
+    Finding the types of two tuples of arrays takes ten times as long as a prediction. The caller
+    must always pass tuples and arrays of exactly these types.
+    """
+    dispatcher: Any = compiled
+    entry: Function = dispatcher.compile(tuple(map(numba.typeof, example)))
+    return entry
+
+
+def record(**fields: Any) -> np.dtype[np.void]:
+    """The type of a table's rows, from field names and NumPy types."""
+    return np.dtype(list(fields.items()), align=True)
+
+
+def grown(array: NDArray[Any], rows: int) -> NDArray[Any]:
+    """`array` if it has that many rows, or else a copy at least twice as long, padded with 0."""
+    if rows <= len(array):
+        return array
+    larger = np.zeros((max(rows, 2 * len(array)), *array.shape[1:]), array.dtype)
+    larger[: len(array)].view(np.uint8)[...] = array.view(np.uint8)
+    return larger
+
+
+def on_all_cores(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:
+    """Run kernels side by side, and give their results in the order of `jobs`."""
+    with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
+        return list(pool.map(work, jobs))
+
+
+def _cached(function: Function, *, nogil: bool) -> Function:
+    compiled = numba.njit(**OPTIONS, nogil=nogil)(function)
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()
+    with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
+        compiled.enable_caching()
+    numba.config.CACHE_DIR = usual
+    cached: Function = compiled
+    return cached
+
+
+@cache
+def _cache_folder() -> str:
+    """A folder named for all the compiled source: Numba misses edits to a step in another file."""
+    digest = hashlib.sha256(f"boundscheck={numba.config.BOUNDSCHECK}".encode())
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
+        source = path.read_bytes()
+        if b"palate.compiled" in source:
+            digest.update(source)
+    home = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("palate")
+    return str(Path(home, "kernels", digest.hexdigest()[:16]))

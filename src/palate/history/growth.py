@@ -1,0 +1,98 @@
+"""Making a history, and making room in it. Kernels never allocate, so this comes first."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from palate.compiled import Indices, grown, kernel, quick_kernel, step
+from palate.data import Scale
+from palate.history.entries import (
+    ENTRY,
+    ITEM,
+    LOOKUP_SLOTS,
+    TOTALS,
+    USER,
+    History,
+    entries_of,
+    index,
+)
+
+
+def empty_history(scale: Scale) -> History:
+    """A history that holds only the stranger's rows."""
+    totals = np.zeros(1, TOTALS)
+    totals["low"], totals["high"] = scale
+    none = np.zeros(0, np.int32)
+    return History(totals, np.zeros(1, USER), np.zeros(1, ITEM), np.zeros(0, ENTRY), none, none)
+
+
+def with_rows(history: History, users: int, items: int) -> History:
+    """The history with rows for that many users and items."""
+    return history._replace(users=grown(history.users, users), items=grown(history.items, items))
+
+
+def with_room(history: History, raters: Indices) -> History:
+    """The history with room for one more rating each time that a user is listed in `raters`."""
+    users, extra = _tallied(raters, len(history.users))
+    capacities = np.zeros(len(users), np.int64)
+    pool = _plan_moves(history, users, extra, capacities)
+    history = history._replace(
+        entries=grown(history.entries, pool), lookup=grown(history.lookup, LOOKUP_SLOTS * pool)
+    )
+    _move(history, users, capacities)
+    return history
+
+
+def with_genres(history: History, items: Indices, counts: Indices, genres: Indices) -> History:
+    """The history in which `items` have these genres, listed end to end, and no others have any."""
+    history.items["genre_count"] = 0
+    history.items["genre_count"][items] = counts
+    history.items["genre_start"][items] = np.cumsum(counts) - counts
+    history.totals["genre_count"] = genres.max(initial=-1) + 1
+    history.totals["most_genres"] = counts.max(initial=0)
+    return history._replace(genres=genres)
+
+
+def _tallied(raters: Indices, user_count: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The distinct users, and how often each is listed, in time that follows the batch's size."""
+    if len(raters) < user_count:
+        users, counts = np.unique(raters, return_counts=True)
+        return users.astype(np.int64), counts
+    counts = np.bincount(raters)
+    users = np.flatnonzero(counts)
+    return users, counts[users]
+
+
+@quick_kernel
+def _plan_moves(
+    history: History,
+    users: NDArray[np.int64],
+    extra: NDArray[np.int64],
+    capacities: NDArray[np.int64],
+) -> int:
+    """Choose a capacity for each user who must move, and give the pool's size afterwards."""
+    pool: int = history.totals[0].pool_used
+    for row, user in enumerate(users):
+        account = history.users[user]
+        if account.count + extra[row] > account.capacity:
+            capacities[row] = max(account.count + extra[row], 2 * account.capacity)
+            pool += capacities[row]
+    return pool
+
+
+@kernel
+def _move(history: History, users: NDArray[np.int64], capacities: NDArray[np.int64]) -> None:
+    for row, user in enumerate(users):
+        if capacities[row]:
+            _move_to_end(history, user, capacities[row])
+
+
+@step
+def _move_to_end(history: History, user: int, capacity: int) -> None:
+    totals, account = history.totals[0], history.users[user]
+    old = entries_of(history, user)
+    account.start, account.capacity = totals.pool_used, capacity
+    totals.pool_used += capacity
+    new = entries_of(history, user)
+    for position in range(len(old)):
+        new[position] = old[position]
+        index(history, user, position)

@@ -1,0 +1,120 @@
+"""What a model must provide: parameters, a state, and up to three compiled steps.
+
+A model's state is a `NamedTuple` of arrays and numbers. Its steps are chosen by that tuple's type
+when a loop is compiled, so the loops in `loops.py` serve every model at full speed. Ids,
+corrections, clipping and saving are handled once, outside the model.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from numba.extending import overload
+
+from palate.compiled import INLINED, Function, step
+from palate.errors import InputError
+from palate.history import History
+
+State = TypeVar("State", bound=tuple[Any, ...])
+NEVER = 2**62
+
+
+class Guess(NamedTuple):
+    """A predicted rating with its 80% range, which is NaN if the model has none."""
+
+    rating: float
+    low: float
+    high: float
+
+
+class Room(NamedTuple):
+    """What a state must have room for."""
+
+    users: int
+    items: int
+    ratings: int  # How many more may be learned before `reserve` is called again.
+
+
+@dataclass(frozen=True)
+class Model(ABC, Generic[State]):
+    """A method and its parameters. It holds nothing that was learned."""
+
+    name: ClassVar[str]
+    needs_genres: ClassVar[bool] = False
+    # Whether the state indexes the history by position or genre. If so, `unlearn` and `learn`
+    # also run when a rating only moves in time, and a change of genres replays the history.
+    positional: ClassVar[bool] = False
+
+    @abstractmethod
+    def start(self, history: History) -> State:
+        """The state that has learned nothing. `history` is empty, but has the scale and genres."""
+
+    def reserve(self, state: State, history: History, room: Room) -> State:
+        """The state with its tables grown to `room`. No prediction may depend on their sizes."""
+        return state
+
+    def next_refit(self, state: State) -> int:
+        """The count of ratings ever learned at which `refit` falls due."""
+        return NEVER
+
+    def refit(self, state: State, history: History) -> State:
+        """The state after a pass over the whole history. `state` may be changed."""
+        return state
+
+    def forget(self, state: State, user: int) -> None:  # noqa: B027
+        """Wipe what is left of a user after each of their ratings has been unlearned."""
+
+    def parts(
+        self, state: State, history: History, user: int, item: int, time: float
+    ) -> dict[str, float]:
+        """Named terms of the prediction. Whatever they leave out is reported as the rest."""
+        return {}
+
+    def _require(self, condition: bool, rule: str) -> None:
+        if not condition:
+            raise InputError(f"{self!r} is not valid: {rule}.")
+
+
+def predict(state: Any, history: History, user: int, item: int, time: float) -> Guess:
+    """Guess a rating and change nothing. The user or the item may have no ratings."""
+    raise NotImplementedError
+
+
+def learn(state: Any, history: History, user: int, position: int) -> None:
+    """Learn the user's entry at `position`, which the history has just taken in."""
+
+
+def unlearn(state: Any, history: History, user: int, position: int) -> None:
+    """Undo the user's entry at `position`, which the history is about to drop."""
+
+
+_steps: dict[tuple[Callable[..., Any], type], Callable[..., Any]] = {}
+
+
+def implements(slot: Callable[..., Any], state: type) -> Callable[[Function], Function]:
+    """Compile a function as the `predict`, `learn` or `unlearn` step for one type of state."""
+
+    def register(function: Function) -> Function:
+        _steps[slot, state] = function
+        return function
+
+    return register
+
+
+@step
+def point(rating: float) -> Guess:
+    """A guess with no range."""
+    return Guess(rating, math.nan, math.nan)
+
+
+def _choose_by_state(slot: Callable[..., Any]) -> None:
+    @overload(slot, jit_options=INLINED, strict=False)  # type: ignore[untyped-decorator]
+    def choose(state: Any, *_: Any) -> Callable[..., Any]:
+        chosen = step(_steps.get((slot, state.instance_class), slot))
+        return lambda state, *arguments: chosen(state, *arguments)
+
+
+for _slot in (predict, learn, unlearn):
+    _choose_by_state(_slot)
