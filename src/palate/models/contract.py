@@ -3,6 +3,9 @@
 A model's state is a `NamedTuple` of arrays and numbers. Its steps are chosen by that tuple's type
 when a loop is compiled, so the loops in `loops.py` serve every model at full speed. Ids,
 corrections, clipping and saving are handled once, outside the model.
+
+An array called `scratch` in a state is working memory. It is the one thing that `predict` may
+write to: each thread gets its own, and it is zeroed when saved.
 """
 
 import math
@@ -63,8 +66,8 @@ class Model(ABC, Generic[State]):
         """The state after a pass over the whole history. `state` may be changed."""
         return state
 
-    def forget(self, state: State, user: int) -> None:  # noqa: B027
-        """Wipe what is left of a user after each of their ratings has been unlearned."""
+    def rebuild_user(self, state: State, history: History, user: int) -> None:  # noqa: B027
+        """After some of a user's ratings were removed, finish what `unlearn` could not undo."""
 
     def parts(
         self, state: State, history: History, user: int, item: int, time: float

@@ -107,7 +107,10 @@ class Predictor:
 
         def guess_chunk(start: int) -> None:
             rows = pairs.rows(start, start + CHUNK)
-            loops.guess_all(self.state, self.history, rows, guesses[start : start + CHUNK])
+            state = self.state
+            if hasattr(state, "scratch"):
+                state = state._replace(scratch=np.zeros_like(state.scratch))
+            loops.guess_all(state, self.history, rows, guesses[start : start + CHUNK])
 
         on_all_cores(guess_chunk, range(0, len(guesses), CHUNK))
         return guesses
