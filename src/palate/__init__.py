@@ -7,15 +7,31 @@ from palate.errors import InputError
 
 if TYPE_CHECKING:
     from palate import models
-    from palate.data import Catalog, Ratings, Scale
+    from palate.data import Catalog, Ratings, Scale, read_items, read_ratings
+    from palate.data.simulator import simulate
+    from palate.evaluation import evaluate
 
-__all__ = ["Catalog", "InputError", "Ratings", "Scale", "models"]
+__all__ = [
+    "Catalog",
+    "InputError",
+    "Ratings",
+    "Scale",
+    "evaluate",
+    "models",
+    "read_items",
+    "read_ratings",
+    "simulate",
+]
 
 # Names load on first use, so that `palate --help` does not wait for Numba and Polars.
 _HOMES = {
     "Catalog": "data",
     "Ratings": "data",
     "Scale": "data",
+    "evaluate": "evaluation",
+    "read_items": "data",
+    "read_ratings": "data",
+    "simulate": "data.simulator",
 }
 
 

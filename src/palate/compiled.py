@@ -5,17 +5,20 @@ off, and passing a tuple of arrays between steps costs nothing.
 """
 
 import hashlib
+import logging
 import os
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
 import numba
 import numpy as np
 import platformdirs
+from numba.core import event
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -81,11 +84,14 @@ def record(**fields: Any) -> np.dtype[np.void]:
     return np.dtype(list(fields.items()), align=True)
 
 
-def grown(array: NDArray[Any], rows: int) -> NDArray[Any]:
-    """`array` if it has that many rows, or else a copy at least twice as long, padded with 0."""
+def grown(array: NDArray[Any], rows: int, factor: int = 2) -> NDArray[Any]:
+    """`array` if it has that many rows, or else a copy at least `factor` times as long.
+
+    The new rows are 0, and the system gives them no memory until they are written to.
+    """
     if rows <= len(array):
         return array
-    larger = np.zeros((max(rows, 2 * len(array)), *array.shape[1:]), array.dtype)
+    larger = np.zeros((max(rows, factor * len(array)), *array.shape[1:]), array.dtype)
     larger[: len(array)].view(np.uint8)[...] = array.view(np.uint8)
     return larger
 
@@ -94,6 +100,42 @@ def on_all_cores(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Res
     """Run kernels side by side, and give their results in the order of `jobs`."""
     with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
         return list(pool.map(work, jobs))
+
+
+class Stopwatch:
+    """Times a block, less what Numba spent in it on compiling or loading kernels."""
+
+    seconds = 0.0
+
+    def __enter__(self) -> Self:
+        self._timers = ExitStack()
+        self._timers.enter_context(event.install_timer("numba:compiler_lock", self._deduct))
+        self.seconds -= time.perf_counter()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.seconds += time.perf_counter()
+        self._timers.close()
+
+    def _deduct(self, seconds: float) -> None:
+        self.seconds -= seconds
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Explains the wait, the first time that one of Palate's kernels is not in the cache."""
+
+    announced = False
+
+    def on_start(self, happening: Any) -> None:
+        if not self.announced and happening.data["dispatcher"].__module__.startswith("palate."):
+            self.announced = True
+            logging.getLogger("palate").info("Compiling for this machine. Later runs skip this.")
+
+    def on_end(self, happening: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def _cached(function: Function, *, nogil: bool) -> Function:

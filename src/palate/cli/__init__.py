@@ -1,1 +1,51 @@
-"""The `palate` command."""
+"""The `palate` command. Each command imports what it needs when it runs, so `--help` is quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from palate.cli import terminal
+from palate.cli.demo import demo
+from palate.cli.evaluate import evaluate
+from palate.cli.inspect import inspect
+from palate.cli.reproduce import reproduce
+from palate.cli.simulate import simulate
+from palate.errors import InputError
+
+PANELS = {
+    "Try it": (demo, simulate),
+    "Study ratings": (inspect, evaluate, reproduce),
+}
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for _panel, _commands in PANELS.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_panel)(_command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"palate {version('palate')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _palate(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """A recommender that learns from each rating as it arrives, and follows tastes as they change."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Bad input gives one message and exit status 2."""
+    try:
+        with terminal.showing_log():
+            app(arguments, prog_name="palate")
+    except InputError as error:
+        terminal.note(str(error))
+        sys.exit(2)

@@ -37,6 +37,12 @@ class Ids:
         """Drop an id for good. Its index is not used again."""
         self.names[self.indices.pop(name)] = None
 
+    def truncate(self, length: int) -> None:
+        """Take back the newest ids."""
+        for name in filter(None, self.names[length:]):
+            del self.indices[name]
+        del self.names[length:]
+
     def find_all(self, names: pl.Series) -> Indices:
         """The index of each id, or `STRANGER`."""
         found = map(self.indices.get, names.to_list(), repeat(STRANGER))

@@ -3,17 +3,25 @@
 from typing import Any
 
 from palate.errors import InputError
+from palate.models.bias import Bias
 from palate.models.blend import Blend
 from palate.models.contract import Model
 from palate.models.mean import Mean
+from palate.models.pearson import Pearson, PearsonPlain
+from palate.models.timefly import Itfa, TimeFly
 
-__all__ = ["Blend", "Mean", "Model"]
+__all__ = ["Bias", "Blend", "Itfa", "Mean", "Model", "Pearson", "PearsonPlain", "TimeFly"]
 
 MODELS: dict[str, type[Model[Any]]] = {
     model.name: model
     for model in (
         Mean,
+        Bias,
         Blend,
+        Pearson,
+        PearsonPlain,
+        TimeFly,
+        Itfa,
     )
 }
 

@@ -11,7 +11,7 @@ write to: each thread gets its own, and it is zeroed when saved.
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from numba.extending import overload
@@ -49,6 +49,13 @@ class Model(ABC, Generic[State]):
     # Whether the state indexes the history by position or genre. If so, `unlearn` and `learn`
     # also run when a rating only moves in time, and a change of genres replays the history.
     positional: ClassVar[bool] = False
+
+    @property
+    def label(self) -> str:
+        """The name, with any parameters that are not the defaults."""
+        values = [(field.name, getattr(self, field.name), field.default) for field in fields(self)]
+        changed = [f"{name}={value}" for name, value, default in values if value != default]
+        return f"{self.name}({', '.join(changed)})" if changed else self.name
 
     @abstractmethod
     def start(self, history: History) -> State:

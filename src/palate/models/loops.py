@@ -30,7 +30,7 @@ class Batch(NamedTuple):
 def guess(state: Any, history: History, user: int, item: int, time: float) -> Guess:
     """The model's prediction, clipped to the scale."""
     rating, low, high = predict(state, history, user, item, time)
-    return Guess(_clipped(history, rating), _clipped(history, low), _clipped(history, high))
+    return Guess(clipped(history, rating), clipped(history, low), clipped(history, high))
 
 
 @step
@@ -130,7 +130,7 @@ def _guess_row(state: Any, history: History, pairs: Batch, row: int, guesses: Ta
 
 
 @step
-def _clipped(history: History, rating: float) -> float:
+def clipped(history: History, rating: float) -> float:
     """The nearest value on the scale. NaN stays NaN."""
     low: float = history.totals[0].low
     high: float = history.totals[0].high

@@ -1,6 +1,7 @@
 """A model at work: its state, the history that it reads, and the ids of both."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,11 +55,23 @@ class Predictor:
 
     def admit(self, ratings: Ratings) -> Batch:
         """Give the ratings' ids their indices, and make room for them."""
-        users = self.users.add_all(ratings.user_ids, ratings.users)
-        items = self.items.add_all(ratings.item_ids, ratings.items)
-        self.reserve(0)
+        with self.adding_ids():
+            users = self.users.add_all(ratings.user_ids, ratings.users)
+            items = self.items.add_all(ratings.item_ids, ratings.items)
         self.history = with_room(self.history, users)
         return Batch(users, items, ratings.values, ratings.times)
+
+    @contextmanager
+    def adding_ids(self) -> Iterator[None]:
+        """Give rows to the ids that are added in the block, or take them back if that fails."""
+        users, items = len(self.users), len(self.items)
+        try:
+            yield
+            self.reserve(0)
+        except BaseException:
+            self.users.truncate(users)
+            self.items.truncate(items)
+            raise
 
     def look_up(self, ratings: Ratings) -> Batch:
         """The ratings as a batch to predict, with unknown ids as the stranger."""
