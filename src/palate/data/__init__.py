@@ -1,7 +1,26 @@
 """Ratings and catalogues: what they are, and where they come from."""
 
 from palate.data.catalog import Catalog
+from palate.data.item_reader import find_items, mismatch_note, read_items
+from palate.data.pair_reader import read_pairs, read_predictions
+from palate.data.rating_reader import read_ratings
 from palate.data.ratings import Ratings
+from palate.data.reading import Reading
 from palate.data.scale import Scale
+from palate.data.values.ids import as_id
+from palate.data.values.times import as_time
 
-__all__ = ["Catalog", "Ratings", "Scale"]
+__all__ = [
+    "Catalog",
+    "Ratings",
+    "Reading",
+    "Scale",
+    "as_id",
+    "as_time",
+    "find_items",
+    "mismatch_note",
+    "read_items",
+    "read_pairs",
+    "read_predictions",
+    "read_ratings",
+]

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from palate.data.reading import Reading
 from palate.data.scale import Scale
 
 
@@ -17,7 +18,8 @@ class Ratings:
 
     `users` and `items` are positions in `user_ids` and `item_ids`, which hold each id once, as
     text. `times` are Unix seconds, or all NaN if the source had none. No two timed rows share a
-    user, an item and a time. `notes` say what reading left out or assumed.
+    user, an item and a time. `notes` say what reading left out or assumed, and `reading` how
+    the source was understood.
     """
 
     users: NDArray[np.int32]
@@ -28,6 +30,13 @@ class Ratings:
     item_ids: pl.Series
     scale: Scale
     notes: tuple[str, ...] = ()
+    reading: Reading | None = None
+
+    @classmethod
+    def empty(cls, scale: Scale) -> "Ratings":
+        """No ratings."""
+        codes, figures, ids = np.empty(0, np.int32), np.empty(0), pl.Series(dtype=pl.String)
+        return cls(codes, codes, figures, figures, ids, ids, scale)
 
     def __len__(self) -> int:
         return len(self.values)

@@ -1,0 +1,42 @@
+"""Tells a stray value, such as one 99 or −1 among 1 to 5, from a rare real rating."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+USUAL_TOPS = (5, 10, 20, 100)
+
+RARE = 0.01
+"""Values just past a usual scale are stray up to this share. More of them make a wider scale."""
+FEW = 0.25
+"""Values far past a usual scale are stray up to this share: they are codes for "no answer"."""
+ENOUGH = 20
+"""Among this many ratings, a single one counts as rare."""
+
+
+def usual_bounds(ratings: NDArray[np.float64]) -> tuple[float, float]:
+    """The bounds outside which a rating is stray.
+
+    >>> usual_bounds(np.array([1, 2, 4, 5, 99, 3, -1, 4.0]))
+    (0.0, 5.0)
+    >>> usual_bounds(np.array([4, 5, 0.5, 8, 3]))
+    (0.0, 10.0)
+    """
+    rare = max(RARE * len(ratings), len(ratings) >= ENOUGH)
+    few = FEW * len(ratings)
+    high = np.inf
+    for top in USUAL_TOPS:
+        above = ratings[ratings > top]
+        if len(above) <= rare or (len(above) <= few and above.min() > 4 * top):
+            high = float(top)
+            break
+
+    below = ratings[ratings < 0]
+    if not len(below):
+        return 0.0, high
+    # Thumbs (−1 and 1) and scales such as −2 to 2 are balanced about 0. Stars are not.
+    highest = ratings[ratings <= high].max()
+    if len(below) <= few and below.max() < -4 * max(highest, 1):
+        return 0.0, high
+    lopsided = highest > 3 and below.min() != -highest
+    coded = len(below) <= few and len(np.unique(below)) == 1 and below[0] in (-1, -9)
+    return (0.0 if lopsided and (coded or len(below) <= rare) else -np.inf), high

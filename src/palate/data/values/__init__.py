@@ -1,0 +1,1 @@
+"""What cells mean: ids, numbers and times, a whole column at once."""

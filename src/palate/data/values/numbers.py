@@ -1,0 +1,29 @@
+"""Numbers as people and spreadsheets write them."""
+
+import polars as pl
+
+MISSING = ["na", "n/a", "#n/a", "<na>", "null", "none", "nil", "nat", r"\n", "-", "–", "—"]
+"""What tools write for "no value". As an id, each is still an id."""
+
+
+def is_missing(values: pl.Series) -> pl.Series:
+    """Marks the cells that hold no value."""
+    if values.dtype != pl.String:
+        return values.is_null()
+    return values.str.to_lowercase().is_in(MISSING).fill_null(True)
+
+
+def numbers(values: pl.Series) -> pl.Series:
+    """Each value as a finite number, or else null.
+
+    >>> numbers(pl.Series(["4,5", "−1", "four", "inf"])).to_list()
+    [4.5, -1.0, None, None]
+    """
+    if values.dtype.is_temporal():
+        values = values.cast(pl.String)
+    parsed = values.cast(pl.Float64, strict=False)
+    if values.dtype == pl.String and parsed.null_count() > values.null_count():
+        plain = values.str.replace_many([",", "−"], [".", "-"])
+        parsed = plain.cast(pl.Float64, strict=False)
+    finite = parsed.is_finite()
+    return parsed if finite.all() else parsed.set(~finite, None)
