@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
@@ -33,7 +33,7 @@ Table: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any
 """One row of a `Table`. It is a view: assigning to a field changes the table."""
 
-wide: Callable[[Any], int] = np.int64
+wide = cast("Callable[[Any], int]", np.int64)
 """Widens a stored 32-bit index, so that a step is compiled once and not for each width."""
 
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}

@@ -38,7 +38,7 @@ def _palate(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """A recommender that learns from each rating as it arrives, and follows tastes as they change."""
+    """A recommender that learns from each rating as it arrives, and follows changing tastes."""
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 import polars as pl
 
 from palate.data import Ratings
 from palate.evaluation import metrics
+from palate.evaluation.exhibits import Chart, Sheet
 from palate.evaluation.metrics import Difference, Score
 from palate.evaluation.runs import Run
-from palate.evaluation.exhibits import Chart, Sheet
 
 Row = TypeVar("Row", bound="Result")
 
@@ -152,14 +153,16 @@ def error_sheets(results: Sequence[Result], protocol: str) -> list[Sheet]:
 def error_charts(results: Sequence[Result]) -> list[Chart]:
     scored = [point.n for point in results[0].curve]
     bands = [band for band, score in results[0].by_known.items() if score.n]
-    rmse = {row.model: [point.rmse for point in row.curve] for row in results}
-    mae = {row.model: [point.mae for point in row.curve] for row in results}
-    by_known = {row.model: [row.by_known[band].rmse for band in bands] for row in results}
-    return [
-        Chart("Cumulative RMSE", "Ratings scored", "RMSE", scored, rmse, settling=True),
-        Chart("Cumulative MAE", "Ratings scored", "MAE", scored, mae, settling=True),
-        Chart("RMSE by how much is known of the user", "Earlier ratings", "RMSE", bands, by_known),
-    ]
+    charts = []
+    for metric in ("rmse", "mae"):
+        name, error = metric.upper(), attrgetter(metric)
+        curves = {row.model: list(map(error, row.curve)) for row in results}
+        by_known = {row.model: [error(row.by_known[band]) for band in bands] for row in results}
+        charts += [
+            Chart(f"Cumulative {name}", "Ratings scored", name, scored, curves, settling=True),
+            Chart(f"{name} by what is known of the user", "Earlier ratings", name, bands, by_known),
+        ]
+    return charts
 
 
 def _behind(difference: Difference) -> str:

@@ -58,8 +58,7 @@ def _tallied(raters: Indices, user_count: int) -> tuple[NDArray[np.int64], NDArr
         users, counts = np.unique(raters, return_counts=True)
         return users.astype(np.int64), counts
     counts = np.bincount(raters)
-    users = np.flatnonzero(counts)
-    return users, counts[users]
+    return np.flatnonzero(counts), counts[counts > 0]
 
 
 @quick_kernel

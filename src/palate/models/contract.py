@@ -73,7 +73,7 @@ class Model(ABC, Generic[State]):
         """The state after a pass over the whole history. `state` may be changed."""
         return state
 
-    def rebuild_user(self, state: State, history: History, user: int) -> None:  # noqa: B027
+    def rebuild_user(self, state: State, history: History, user: int) -> None:
         """After some of a user's ratings were removed, finish what `unlearn` could not undo."""
 
     def parts(
@@ -123,7 +123,7 @@ def _choose_by_state(slot: Callable[..., Any]) -> None:
     @overload(slot, jit_options=INLINED, strict=False)  # type: ignore[untyped-decorator]
     def choose(state: Any, *_: Any) -> Callable[..., Any]:
         chosen = step(_steps.get((slot, state.instance_class), slot))
-        return lambda state, *arguments: chosen(state, *arguments)
+        return lambda state, *arguments: chosen(state, *arguments)  # noqa: PLW0108
 
 
 for _slot in (predict, learn, unlearn):

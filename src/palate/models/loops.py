@@ -134,4 +134,4 @@ def clipped(history: History, rating: float) -> float:
     """The nearest value on the scale. NaN stays NaN."""
     low: float = history.totals[0].low
     high: float = history.totals[0].high
-    return low if rating < low else high if rating > high else rating
+    return low if rating < low else min(rating, high)

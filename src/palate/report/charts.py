@@ -1,6 +1,7 @@
 """Drawing a `Chart` as inline SVG. The page supplies the title and the legend."""
 
 from io import StringIO
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -22,7 +23,7 @@ COLOURS = (
     "#555555",
 )
 INK = "#6b665e"
-STYLE = {
+STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "font.size": 10,
     "axes.edgecolor": "#cfc9be",

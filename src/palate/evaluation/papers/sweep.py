@@ -112,7 +112,7 @@ def _sweep(
 
 @step
 def _is_alone(side: Side, history: History, tallies: Table, member: int) -> bool:
-    for other in range(len(tallies)):  # noqa: SIM110 (Numba has no generator expressions)
+    for other in range(len(tallies)):
         if similarity(side, history, tallies, member, other):
             return False
     return True

@@ -164,7 +164,7 @@ def _even_out(state: State, history: History, user: int) -> None:
 @step
 def _before(state: State, entries: Table, position: int, cycle: int) -> bool:
     """Whether the entry belongs to an earlier cycle. With no times, cycles go by count."""
-    cycles = state.cycles.shape[1]
+    cycles: int = state.cycles.shape[1]
     if state.by_time:
         span = entries[-1].time - entries[0].time
         if not math.isnan(span):
