@@ -6,6 +6,7 @@ off, and passing a tuple of arrays between steps costs nothing.
 
 import hashlib
 import logging
+import math
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -36,6 +37,7 @@ Record: TypeAlias = Any
 wide = cast("Callable[[Any], int]", np.int64)
 """Widens a stored 32-bit index, so that a step is compiled once and not for each width."""
 
+CACHE_LINE = 64
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 INLINED = {**OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
 
@@ -84,6 +86,15 @@ def record(**fields: Any) -> np.dtype[np.void]:
     return np.dtype(list(fields.items()), align=True)
 
 
+def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
+    """Zeros that start on a cache line, so that a SIMD load of a row touches one line, not two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    zeros: NDArray[Any] = memory[start : start + size].view(dtype).reshape(shape)
+    return zeros
+
+
 def grown(array: NDArray[Any], rows: int, factor: int = 2) -> NDArray[Any]:
     """`array` if it has that many rows, or else a copy at least `factor` times as long.
 
@@ -91,7 +102,7 @@ def grown(array: NDArray[Any], rows: int, factor: int = 2) -> NDArray[Any]:
     """
     if rows <= len(array):
         return array
-    larger = np.zeros((max(rows, factor * len(array)), *array.shape[1:]), array.dtype)
+    larger = aligned_zeros((max(rows, factor * len(array)), *array.shape[1:]), array.dtype)
     larger[: len(array)].view(np.uint8)[...] = array.view(np.uint8)
     return larger
 
