@@ -8,9 +8,21 @@ from palate.models.blend import Blend
 from palate.models.contract import Model
 from palate.models.mean import Mean
 from palate.models.pearson import Pearson, PearsonPlain
+from palate.models.taste import Taste, TasteOnline
 from palate.models.timefly import Itfa, TimeFly
 
-__all__ = ["Bias", "Blend", "Itfa", "Mean", "Model", "Pearson", "PearsonPlain", "TimeFly"]
+__all__ = [
+    "Bias",
+    "Blend",
+    "Itfa",
+    "Mean",
+    "Model",
+    "Pearson",
+    "PearsonPlain",
+    "Taste",
+    "TasteOnline",
+    "TimeFly",
+]
 
 MODELS: dict[str, type[Model[Any]]] = {
     model.name: model
@@ -22,6 +34,8 @@ MODELS: dict[str, type[Model[Any]]] = {
         PearsonPlain,
         TimeFly,
         Itfa,
+        TasteOnline,
+        Taste,
     )
 }
 

@@ -1,0 +1,72 @@
+"""Running summaries of a user's or an item's ratings. The head reads them, and the filter noise."""
+
+from palate.compiled import Record, step
+from palate.history import History
+from palate.models.taste.state import State
+from palate.models.taste.units import in_spreads
+from palate.models.taste.visits import gap_between
+
+HABIT_MEMORY = 60.0  # Ratings. A habit is an average over about this many.
+RECENT_RATE = 0.2  # "Recent" is the last five ratings or so.
+SAME = 0.05  # Spreads. Units move a little, so equal ratings are only nearly equal in them.
+VISIT_SECONDS = 3600.0  # A pause of an hour halves a streak.
+HASTE_SECONDS = 20.0  # About what it takes to find and judge an item.
+
+NOISE_PRIOR = 45.0  # Imagined ratings of usual noise: a variance takes many to pin down.
+NOISE_MEMORY = 180.0  # Ratings.
+LEAST_NOISE = 0.15  # As a share of the usual, so that a constant rater is not taken for an oracle.
+
+
+@step
+def remember(
+    state: State, history: History, row: Record, rating: float, error: float, time: float
+) -> None:
+    """Count the newest rating, and add it to the habits."""
+    value, gap = in_spreads(state, rating), gap_between(row.time, time)
+    row.count += 1
+    rate = _habit_rate(row)
+    row.average += rate * (value - row.average)
+    row.recent += RECENT_RATE * (value - row.recent)
+    row.top_share += rate * (_top(history, rating) - row.top_share)
+    row.repeat_share += rate * ((abs(value - row.last) < SAME) - row.repeat_share)
+    row.streak = 1.0 + row.streak * nearness(gap, VISIT_SECONDS)
+    row.haste += RECENT_RATE * (nearness(gap, HASTE_SECONDS) - row.haste)
+    row.earlier, row.earlier_error = row.last, row.last_error
+    row.last, row.last_error, row.time = value, error, time
+
+
+@step
+def amend(state: State, history: History, row: Record, old: float, new: float, last: bool) -> None:
+    """Change a remembered rating. `last` says whether it is the latest one."""
+    change, rate = (new - old) / state.overall[0].spread, _habit_rate(row)
+    row.average += rate * change
+    row.top_share += rate * (_top(history, new) - _top(history, old))
+    if last:
+        row.recent += RECENT_RATE * change
+        row.last += change
+        row.last_error += change
+
+
+@step
+def track_noise(row: Record, surprise: float) -> None:
+    """Move the noise so that `surprise`, a squared error over its variance, averages 1."""
+    rate = 1.0 / (NOISE_PRIOR + min(row.count + 1.0, NOISE_MEMORY))
+    noise = (1.0 + row.excess_noise) * (1.0 + rate * (surprise - 1.0))
+    row.excess_noise = max(noise, LEAST_NOISE) - 1.0
+
+
+@step
+def nearness(amount: float, half: float) -> float:
+    """1 at no amount, a half at `half`, and 0 at infinity."""
+    return half / (half + amount)
+
+
+@step
+def _habit_rate(row: Record) -> float:
+    rate: float = 1.0 / (1.0 + min(row.count, HABIT_MEMORY))
+    return rate
+
+
+@step
+def _top(history: History, rating: float) -> float:
+    return 1.0 if rating == history.totals[0].high else 0.0

@@ -1,0 +1,79 @@
+"""The users, or the items, while a refit works on them: their beliefs and their prior."""
+
+import numpy as np
+
+from palate.compiled import Floats, Indices, Table, aligned_zeros
+from palate.models.taste.forecast import PULL_DAMPING
+from palate.models.taste.links import Links, in_parts, new_vectors
+from palate.models.taste.priors import Feature, Regression
+from palate.models.taste.state import FIRST_FACTOR, MOOD, Singles
+from palate.models.taste.sweep import EVIDENCE, Beliefs, gather, solve
+
+PARTNER_RIDGE = 1.75  # The company that one keeps explains about a third of a prior's variance.
+IMAGINED_ROWS = 30.0  # They hold the prior's covariance near its first value until data outweighs.
+IMAGINED_FACTORS = 0.1  # Their factors' variance: generous, so that a weak factor can still grow.
+ROW_COST = 60  # Solving for one row takes as long as gathering this many ratings.
+JOB = 100_000  # Ratings' worth of work for one thread at a time: its evidence stays in cache.
+
+
+class Side:
+    """Only the `rows` of the table that have ratings take part, numbered from 0."""
+
+    def __init__(
+        self, table: Table, rows: Indices, links: Links, prior: Table, features: list[Feature]
+    ) -> None:
+        self.table, self.rows, self.links, self.prior = table, rows, links, prior
+        weights = 1 / (1 + table["excess_noise"][rows])
+        self.beliefs = Beliefs(new_vectors(len(rows)), new_vectors(len(rows)), weights)
+        self.beliefs.means[:] = table["mean"][rows]
+        self.beliefs.means[:, MOOD] = 0
+        self.beliefs.variances[:] = table["covariance"].diagonal(axis1=1, axis2=2)[rows]
+
+        everyone = Links.blank(np.ones(len(rows), np.int64))
+        back, ones = everyone.transposed(np.array([len(rows)])), np.ones((len(rows), 1), np.float32)
+        overall = Feature(everyone, back, ones, 1.0, prior["mean"])
+        self.regression = Regression([overall, *features], links.counts.astype(np.float32)[:, None])
+        self.costs = links.starts + ROW_COST * np.arange(len(rows) + 1)
+
+    def sweep(self, partners: Beliefs, overshoot: float, *, keep: bool = False) -> float:
+        """Move each belief to its best and a share beyond, and give the misfit.
+
+        With `keep`, the covariances go to the table.
+        """
+
+        def solve_part(part: slice) -> tuple[float, Singles]:
+            evidence = aligned_zeros((part.stop - part.start,), EVIDENCE)
+            beliefs = self.beliefs.rows(part)
+            before = beliefs.means.copy()
+            gather(self.links.rows(part), partners, evidence)
+            misfit = solve(evidence, self.prior, self.regression.means[part], beliefs)
+            beliefs.means[:] += overshoot * (beliefs.means - before)
+            if keep:
+                self.table["covariance"][self.rows[part]] = evidence["precision"]
+            return misfit, evidence["precision"].sum(axis=0)
+
+        misfits, covariances = zip(*in_parts(solve_part, self.costs, JOB), strict=True)
+        self.covariance_sum = sum(covariances)
+        return float(sum(misfits))
+
+    def learn_prior(self, first_variances: Floats) -> None:
+        """Fit the prior's means and its covariance to the beliefs (a step of empirical Bayes)."""
+        self.regression.fit(self.beliefs.means)
+        imagined = np.diag(first_variances)
+        np.fill_diagonal(imagined[FIRST_FACTOR:, FIRST_FACTOR:], IMAGINED_FACTORS)
+        seen = self.regression.scatter(self.beliefs.means) + self.covariance_sum
+        covariance = (seen + IMAGINED_ROWS * imagined) / (len(self.rows) + IMAGINED_ROWS)
+        covariance[MOOD] = covariance[:, MOOD] = imagined[MOOD]  # A refit does not see moods.
+        self.prior["covariance"] = covariance = (covariance + covariance.T) / 2
+        self.prior["precision"] = np.linalg.inv(covariance)
+        self.prior["mean"] = self.regression.pulls[0]
+
+    def average(self, values: Singles) -> Floats:
+        """The mean over all ratings of a vector for each row."""
+        average: Floats = np.average(values, axis=0, weights=self.links.counts)
+        return average
+
+
+def partner_feature(links: Links, back: Links, pulls: Singles) -> Feature:
+    scale = (links.counts[:, None] + PULL_DAMPING) ** -0.5
+    return Feature(links, back, scale.astype(np.float32), PARTNER_RIDGE, pulls)

@@ -1,0 +1,93 @@
+"""What the taste models remember.
+
+Users and items are alike: each is a Gaussian belief about a vector of a level, a mood and 14
+factors. Ratings are in *spreads*: the rating less the usual rating, over the usual deviation.
+A row of zeros is someone of whom nothing is known, so tables grow without being filled in.
+"""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from palate.compiled import Table, record
+from palate.models.taste.simd import LANES
+
+Singles: TypeAlias = NDArray[np.float32]
+
+LEVEL, MOOD, FIRST_FACTOR = 0, 1, 2  # The lanes of a belief.
+FACTORS = LANES - FIRST_FACTOR
+USERS, ITEMS = 0, 1  # The rows of `State.priors`.
+GENRE_SLOTS = 24  # As many likings as keep a user under 1.5 kB. Further genres share them.
+INPUTS, UNITS = 32, 32  # Of the head: two SIMD registers each.
+
+VECTOR, MATRIX = ("f4", LANES), ("f4", (LANES, LANES))
+
+# A user or an item. What a prediction reads comes first, and arrays start on a cache line.
+PARTY = record(
+    mean=VECTOR,
+    time="f8",  # Of the latest rating.
+    count="i8",
+    excess_noise="f4",  # Its ratings scatter with 1 + this times the usual variance.
+    doubt="f4",  # The variance that an item's belief typically adds to a forecast.
+    last="f4",
+    last_error="f4",
+    earlier="f4",  # The rating before the last.
+    earlier_error="f4",
+    average="f4",
+    recent="f4",  # An average of the last few ratings.
+    top_share="f4",  # Of ratings at the top of the scale.
+    repeat_share="f4",  # Of ratings that equal the one before.
+    streak="f4",  # About how many ratings this visit has had.
+    haste="f4",  # From 0 to 1: how quickly the last few ratings followed each other.
+    pull=VECTOR,  # What it says about the prior of each partner: see `priors.py`.
+    pulled=VECTOR,  # The sum of its partners' pulls.
+    liking=("f4", GENRE_SLOTS),
+    liking_certainty=("f4", GENRE_SLOTS),  # The precision that ratings have added to the prior's.
+    covariance=MATRIX,
+)
+GENRE = record(pull=VECTOR, level="f4", certainty="f4")
+PRIOR = record(
+    mean=VECTOR,
+    typical=VECTOR,  # The mean over all ratings. A prediction's parts are measured from it.
+    covariance=MATRIX,
+    precision=MATRIX,
+)
+# The user's mood at one rating, and what was left unexplained. Its row is the rating's serial.
+TRACE = record(mood="f4", error="f4")
+HEAD = record(
+    centre=("f4", INPUTS),
+    variance=("f4", INPUTS),
+    gain=("f4", INPUTS),
+    weights=("f4", (INPUTS, UNITS)),
+    shift=("f4", UNITS),
+    direct_shift=("f4", INPUTS),
+    stretch=("f4", UNITS),
+    direct_stretch=("f4", INPUTS),
+    reach="f8",  # Half of the 80% range, in expected absolute errors.
+    steps="f8",
+)
+OVERALL = record(
+    centre="f8",
+    spread="f8",
+    weight="f8",  # Of the ratings behind `centre` and `spread`.
+    level="f8",
+    level_variance="f8",
+    noise="f8",
+    liking_variance="f8",
+    newcomer_share="f8",  # Of ratings that are their user's first.
+    refitted="i8",  # How many ratings had been learned at the last refit.
+    withdrawn="f8",  # Between `unlearn` and `learn`, the rating being replaced. Otherwise NaN.
+    withdrawn_time="f8",
+    withdrawn_was_last="?",
+)
+
+
+class State(NamedTuple):
+    overall: Table
+    priors: Table
+    users: Table
+    items: Table
+    genres: Table
+    traces: Table
+    head: Table

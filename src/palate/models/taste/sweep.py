@@ -1,0 +1,83 @@
+"""Half a sweep of variational Bayes: each row's best belief, with its partners held still.
+
+    precision = Σ⁻¹ + Σ w E[h hᵀ]        mean = precision⁻¹ (Σ⁻¹ prior mean + Σ w h t)
+
+The sums run over the row's ratings. h is the slope that the partner gives, t is the rating less the
+partner's level, and w is one over the noise. Evidence gathered from separate ratings adds up.
+"""
+
+from typing import NamedTuple
+
+from palate.compiled import Table, kernel, record, step
+from palate.models.taste.belief import lanes
+from palate.models.taste.links import Links
+from palate.models.taste.simd import LANES, diagonal, filled, load, outer, store, with_lane
+from palate.models.taste.state import LEVEL, MATRIX, VECTOR, Singles
+
+# `squares` is Σ w E[t²]. The padding makes every row start on a cache line.
+EVIDENCE = record(precision=MATRIX, information=VECTOR, squares="f4", padding=("f4", LANES - 1))
+
+
+class Beliefs(NamedTuple):
+    """What partners need to know of each other. A covariance's diagonal serves as well as all."""
+
+    means: Singles
+    variances: Singles
+    weights: Singles  # A rating's w is the product of its user's and its item's.
+
+    def rows(self, part: slice) -> "Beliefs":
+        return Beliefs(self.means[part], self.variances[part], self.weights[part])
+
+
+@kernel
+def gather(links: Links, partners: Beliefs, evidence: Table) -> None:
+    """Add up what each row's ratings say about it."""
+    for row in range(len(evidence)):
+        information = doubt = filled(0.0)
+        precision, squares = diagonal(doubt), 0.0
+        for link in range(links.starts[row], links.starts[row + 1]):
+            partner = links.partners[link]
+            mean, weight = load(partners.means[partner]), partners.weights[partner]
+            h, target = lanes(1.0, 0.0, mean), links.values[link] - partners.means[partner, LEVEL]
+            precision += outer(h, h * weight)
+            information += h * weight * target
+            squares += weight * target * target
+            doubt += load(partners.variances[partner]) * weight
+        store(evidence[row].precision, precision + diagonal(lanes(0.0, 0.0, doubt)))
+        store(evidence[row].information, information)
+        evidence[row].squares = squares + doubt[LEVEL]
+
+
+@kernel
+def solve(evidence: Table, prior: Table, prior_means: Singles, beliefs: Beliefs) -> float:
+    """Set the beliefs, and leave each one's covariance in place of its evidence's precision.
+
+    Gives the misfit, Σ w E[error²], which equals the count of ratings if the weights are right.
+    """
+    misfit, prior_precision = 0.0, prior[0].precision
+    for row in range(len(evidence)):
+        found, weight, expected = evidence[row], beliefs.weights[row], load(prior_means[row])
+        store(found.precision, load(found.precision) * weight + load(prior_precision))
+        covariance = found.precision
+        _invert(covariance)
+        information = load(found.information) * weight
+        mean = (information + expected @ load(prior_precision)) @ load(covariance)
+        store(beliefs.means[row], mean)
+
+        unlearned = filled(0.0)  # Its lanes add up to tr(P Σ⁻¹).
+        for lane in range(LANES):
+            beliefs.variances[row, lane] = covariance[lane, lane]
+            unlearned += load(covariance[lane]) * load(prior_precision[lane])
+        explained = mean @ (information + (mean - expected) @ load(prior_precision))
+        misfit += weight * found.squares - explained + LANES - unlearned @ filled(1.0)
+    return misfit
+
+
+@step
+def _invert(matrix: Singles) -> None:
+    """Gauss-Jordan elimination in place. A positive definite matrix needs no pivoting."""
+    for k in range(LANES):
+        pivot = with_lane(load(matrix[k]), k, 1.0) * (1.0 / matrix[k, k])
+        for j in range(LANES):
+            store(matrix[j], with_lane(load(matrix[j]), k, 0.0) - pivot * matrix[j, k])
+        store(matrix[k], pivot)
