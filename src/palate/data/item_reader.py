@@ -1,6 +1,5 @@
 """Reads a catalogue of items from any source."""
 
-import os
 from dataclasses import replace
 
 import polars as pl
@@ -11,7 +10,7 @@ from palate.data.genres import flagged_genres, split_genres, truth
 from palate.data.item_layout import genre_flags, lay_out_items
 from palate.data.ratings import Ratings
 from palate.data.rows import Rows
-from palate.data.tables.locating import Location, beside
+from palate.data.tables.locating import beside
 from palate.data.tables.opening import open_table
 from palate.data.tables.table import Table, cell
 from palate.data.values.ids import UNUSABLE
@@ -45,14 +44,13 @@ def read_items(
     given = {"item": item_col, "title": title_col, "genres": genres_col}
     table = open_table(source, "items", given.values(), sep=sep, encoding=encoding)
     catalog = _catalog(table, given, skip_bad_rows)
-    return _linked(catalog, source) if isinstance(source, str | os.PathLike) else catalog
+    return _linked(catalog, source)
 
 
 def find_items(source: object) -> Catalog | None:
     """The catalogue that comes with a folder, zip, name or usually named file of ratings."""
-    if not isinstance(source, str | os.PathLike) or not (file := beside(source, "items")):
-        return None
-    return _linked(read_items(file), source)
+    file = beside(source, "items")
+    return _linked(read_items(file), source) if file else None
 
 
 def mismatch_note(ratings: Ratings, catalog: Catalog) -> str | None:
@@ -99,7 +97,7 @@ def _details(rows: Rows) -> dict[str, pl.Series]:
     details = {}
     if "title" in cells:
         titles = cells["title"].set(cells["title"].str.starts_with(UNUSABLE), None)
-        details["title"] = _dated(titles, cells["year"]) if "year" in cells else titles
+        details["title"] = dated_titles(titles, cells["year"]) if "year" in cells else titles
     if "genres" in cells:
         details["genres"] = split_genres(cells["genres"])
     if "available" in cells:
@@ -119,13 +117,13 @@ def imdb_numbers(cells: pl.Series) -> pl.Series:
     return digits.cast(pl.Int64)
 
 
-def _dated(titles: pl.Series, years: pl.Series) -> pl.Series:
+def dated_titles(titles: pl.Series, years: pl.Series) -> pl.Series:
     """Titles that end in their year, as MovieLens writes them."""
     dated = titles + " (" + years.cast(pl.String).str.extract(r"^([12][0-9]{3})(?:\.0)?$") + ")"
     return titles.zip_with(titles.str.contains(r"\(\d{4}\)$") | dated.is_null(), dated)
 
 
-def _linked(catalog: Catalog, source: Location) -> Catalog:
+def _linked(catalog: Catalog, source: object) -> Catalog:
     """The catalogue with the IMDb numbers from a `links.csv` beside it."""
     file = beside(source, "links")
     table = open_table(file, "links") if file else None

@@ -128,16 +128,18 @@ class Rows:
         cells = cells.cast(pl.String)
         if coded:
             return cells.fill_null("").cast(pl.Categorical(pl.Categories.random()))
-        return cells if sample.dtype.is_numeric() else _trimmed(cells)
+        return cells if sample.dtype.is_numeric() else self._trimmed(cells)
 
     def _cells(self, column: pl.Series) -> Cells:
         if isinstance(column.dtype, pl.Categorical):
             distinct = column.dtype.categories.to_series()
-            return Cells(pl.select(_trimmed(pl.lit(distinct))).to_series(), column.to_physical())
+            return Cells(
+                pl.select(self._trimmed(pl.lit(distinct))).to_series(), column.to_physical()
+            )
         position = self.roles[column.name]
         was_text = self.table.sample.dtypes[position] == pl.String
         if was_text and column.dtype.is_float() and column.is_nan().any():
-            return Cells(self.table.select(text=_trimmed(cell(position))).to_series())
+            return Cells(self.table.select(text=self._trimmed(cell(position))).to_series())
         return Cells(column)
 
     def _drop_repeated_headers(self) -> None:
@@ -164,9 +166,8 @@ class Rows:
             rows = pl.int_range(len(values), eager=True) == len(values) - 1
             self.faults.flag(rows, f"{INCOMPLETE}: the file ends in the time {{}}", column)
 
-
-def _trimmed(texts: pl.Expr) -> pl.Expr:
-    return texts.str.strip_chars(SPACES).replace("", None)
+    def _trimmed(self, texts: pl.Expr) -> pl.Expr:
+        return self.table.as_typed(texts.str.strip_chars(SPACES)).replace("", None)
 
 
 def _plain_numbers(sample: pl.Series) -> bool:

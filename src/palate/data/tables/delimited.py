@@ -2,18 +2,20 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
-from palate.data.limits import MAX_COLUMNS
 from palate.data.tables.dialect import ALIGNED, field_pattern, sniff
-from palate.data.tables.table import Table, cell, numbered
-from palate.data.tables.unpacking import File
+from palate.data.tables.table import SAMPLE_ROWS, Table, cell, check_width, numbered
+from palate.data.tables.unpacking import File, check_lines
 from palate.errors import InputError
 
 SAMPLE_BYTES = 1 << 16
 STRICT_QUOTE = "\x1e"
 """A control character that no text holds, to stand in for quotes that are used loosely."""
+GUARDED = r"""^(?:'([=+@-].*)|="([^"]*)")$"""
+"""The two ways of making a spreadsheet take a cell as text: `'-abc` and `="007"`."""
 
 
 @dataclass(kw_only=True)
@@ -22,65 +24,74 @@ class Delimited(Table):
 
     data: bytes
     separator: str
-    requoted: bool = False
+    mended: bool = False
 
-    flaw = "the row has more fields than the table has columns, as if a value needs quotes"
+    flaw = "the row has too many fields, as if a value lacks its quotes"
 
     def flawed(self) -> pl.Expr:
-        return cell(self.width).str.strip_chars().ne("").fill_null(False)
+        return cell(self.width).str.contains(r"\S").fill_null(False)
+
+    def mend(self) -> bool:
+        """Wrap every field in a strict quote, which lets Polars read quotes as people type them."""
+        if self.mended or (self.separator != ALIGNED and _is_long(self.separator)):
+            return False
+        wrapped = f"{STRICT_QUOTE}${{1}}${{2}}{STRICT_QUOTE}${{3}}${{4}}"
+        text = (
+            pl.Series([self.data])
+            .cast(pl.String)
+            .str.replace_all(STRICT_QUOTE, "\ufffd")
+            .str.replace_all(field_pattern(self.separator), wrapped)
+            .str.replace_all('""', '"', literal=True)
+        )
+        separator = self.separator
+        if separator == ALIGNED:
+            text, separator = text.str.replace_all("\t", " ", literal=True), " "
+        data = text.cast(pl.Binary).item()
+        self.cells = _scan(data, separator, self.width, self.first_row - 1, STRICT_QUOTE)
+        self.mended = True
+        return True
+
+    def as_typed(self, texts: pl.Expr) -> pl.Expr:
+        return texts.str.replace(GUARDED, "$1$2")
 
     def incomplete(self, rows: pl.Series, column: int) -> pl.Series:
         marked = rows.arg_true()
-        lines = pl.read_lines(self.data).to_series().gather(self._lines().gather(marked) - 1)
+        starts = self._starts.gather(marked)
+        lines = pl.read_lines(self.data).to_series().gather(starts - 1)
         if self.separator == ALIGNED:
             short = lines.str.count_matches(r"\S+") <= column
         else:
             short = lines.str.count_matches(self.separator, literal=True) < column
-        whole = self._lines().diff().shift(-1).fill_null(1).gather(marked) == 1
-        return rows.clone().scatter(marked, short & whole)
+        one_line = self._starts.gather(marked + 1) == starts + 1
+        return rows.clone().scatter(marked, short & one_line)
 
     def may_be_cut_off(self) -> bool:
         return not self.data.endswith((b"\n", b'"'))
 
     def place(self, row: int) -> str:
-        return f"line {self._lines()[row]}"
+        line = self._starts[row] if b'"' in self.data else self.first_row + row
+        return f"line {line}"
 
-    def select(self, **columns: pl.Expr) -> pl.DataFrame:
-        try:
-            return super().select(**columns)
-        except InputError:
-            if self.requoted:
-                raise
-            self.requote()
-            return super().select(**columns)
-
-    def requote(self) -> None:
-        """Wrap every field in a strict quote, which lets Polars read what people type."""
-        text = pl.Series([self.data]).cast(pl.String).str.replace_all(STRICT_QUOTE, "\ufffd")
-        wrapped = f"{STRICT_QUOTE}${{1}}${{2}}{STRICT_QUOTE}${{3}}${{4}}"
-        text = text.str.replace_all(field_pattern(self.separator), wrapped)
-        separator = self.separator
-        if separator == ALIGNED:
-            text, separator = text.str.replace_all("\t", " ", literal=True), " "
-        data = text.str.replace_all('""', '"', literal=True).cast(pl.Binary).item()
-        self.cells = _scan(data, separator, self.width, self.first_row - 1, STRICT_QUOTE)
-        self.requoted = True
-
-    def _lines(self) -> pl.Series:
-        """The line on which each row starts. A quoted value may run over several."""
+    @cached_property
+    def _starts(self) -> pl.Series:
+        """The line on which each row starts, and one more. A quoted value may run over several."""
         breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
         spans = self.select(span=breaks.cast(pl.Int64) + 1).to_series()
-        return spans.cum_sum() - spans + self.first_row
+        return pl.concat([pl.Series("span", [self.first_row]), spans]).cum_sum()
 
 
 def read_delimited(file: File, separator: str | None, named: Collection[str]) -> Delimited:
     """The table in a file of UTF-8 text."""
-    name, data = file
-    end = data.find(b"\n", SAMPLE_BYTES)
-    opening = data[: end + 1 or None].decode(errors="replace")
+    name, data = file.name, _plain_lines(file.data)
+    check_lines(File(name, data))
+    opening = data[: data.find(b"\n", SAMPLE_BYTES) + 1 or None].decode(errors="replace")
+    if "\0" in opening[:SAMPLE_ROWS]:
+        raise InputError(
+            f"{name} is not CSV, JSON, Parquet or a workbook. If it is text, name its encoding with "
+            "--encoding."
+        )
     separator, header, width, skipped = sniff(opening, separator, named)
-    if width > MAX_COLUMNS:
-        raise InputError(f"{name} has over {MAX_COLUMNS:,} columns. Give one rating on each row.")
+    check_width(name, width)
     table = Delimited(
         name=name,
         form="delimited text",
@@ -91,15 +102,27 @@ def read_delimited(file: File, separator: str | None, named: Collection[str]) ->
         separator=separator,
         data=data,
     )
-    if separator == ALIGNED or (len(separator.encode()) == 1 and f'{separator} "' in opening):
-        table.requote()
-    table.sample = table.select(**{key: pl.col(key).head(200) for key in numbered(width)})
+    if separator == ALIGNED or f'{separator} "' in opening:
+        table.mend()
     return table
+
+
+def _plain_lines(data: bytes) -> bytes:
+    """Text without the line ends of old Macs, or the end mark of DOS."""
+    opening = data[:SAMPLE_BYTES]
+    if opening.count(b"\r") > 2 * opening.count(b"\n"):
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data.removesuffix(b"\x1a")
+
+
+def _is_long(separator: str) -> bool:
+    """Whether the separator is more than the one byte that Polars' CSV parser takes."""
+    return len(separator.encode()) > 1
 
 
 def _scan(data: bytes, separator: str, width: int, skipped: int, quote: str) -> pl.LazyFrame:
     columns = numbered(width + 1)
-    if len(separator.encode()) > 1:  # Polars' CSV parser takes only one byte.
+    if _is_long(separator):
         fields = pl.col("line").str.split_exact(separator, width).struct.rename_fields(columns)
         return pl.scan_lines(data).slice(skipped).select(fields).unnest("line")
     return pl.scan_csv(

@@ -1,5 +1,6 @@
 """Tables that are already in memory: frames, and rows of Python values."""
 
+import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
@@ -82,7 +83,7 @@ def _series(values: Any) -> pl.Series:
         return pl.Series(values)
     values = list(values)
     kinds = set(map(type, values)) - {type(None)}
-    if kinds in ({str}, {int}, {float}, {bool}, {list}, {date}):
+    if kinds in ({str}, {int}, {float}, {bool}, {date}):
         with suppress(TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
             return pl.Series(values)
     return pl.Series(list(map(_text, values)), dtype=pl.String)
@@ -94,7 +95,9 @@ def _text(value: object) -> str | None:
     if isinstance(value, date | np.datetime64):
         return str(value)
     if isinstance(value, list | tuple | set | np.ndarray):
-        return "|".join(sorted(map(str, value)) if isinstance(value, set) else map(str, value))
+        names = [each.get("name") if isinstance(each, dict) else each for each in value]
+        texts = sorted(map(str, names)) if isinstance(value, set) else list(map(str, names))
+        value = json.dumps(texts, ensure_ascii=False)
     text = id_text(value)
     return (f"{UNUSABLE}{value}" if text is None else text).encode(errors="replace").decode()
 
@@ -103,11 +106,5 @@ def _table(form: str, names: Sequence[object] | None, columns: list[pl.Series]) 
     header = list(map(str, names or []))
     unnamed = all(name.rstrip("0123456789") in _NO_NAME for name in header)
     columns = [_series(each) if each.dtype == pl.Object else each for each in columns]
-    return Table(
-        name=f"The {form}",
-        form=form,
-        cells=pl.LazyFrame(dict(zip(numbered(len(columns)), columns, strict=True))),
-        width=len(columns),
-        header=None if unnamed else header,
-        from_file=False,
-    )
+    cells = pl.LazyFrame(dict(zip(numbered(len(columns)), columns, strict=True)))
+    return Table.of(cells, None if unnamed else header, name="The data", form=form, from_file=False)

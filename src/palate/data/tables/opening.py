@@ -1,7 +1,7 @@
 """Opens any source as a `Table`. A file's contents tell its format, whatever its name."""
 
 import codecs
-import os
+import math
 from collections.abc import Iterable
 
 import charset_normalizer
@@ -9,13 +9,16 @@ import polars as pl
 
 from palate.data.tables.delimited import read_delimited
 from palate.data.tables.frames import read_memory
-from palate.data.tables.locating import Kind, locate
-from palate.data.tables.table import Table, damaged, numbered
-from palate.data.tables.unpacking import File
+from palate.data.tables.json_rows import is_json, read_json
+from palate.data.tables.locating import Kind, is_location, locate
+from palate.data.tables.table import Table, parsing
+from palate.data.tables.unpacking import ZIP, File, check_size
+from palate.data.tables.workbooks import OLD_WORKBOOK, read_workbook
+from palate.data.wording import quoted
 from palate.errors import InputError
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-"""What people's tools write. Given a free choice, the detector misreads short Western text."""
+"""What people's tools write, the most certain first: almost any bytes are valid cp1252."""
 
 
 def open_table(
@@ -28,38 +31,52 @@ def open_table(
 ) -> Table:
     """The table in a source. The columns that the user has `chosen` help to find its header."""
     named = [name for name in chosen if isinstance(name, str)]
-    if isinstance(source, str | os.PathLike):
-        source = locate(source, kind)
-    if not isinstance(source, File):
+    if hasattr(source, "read") and hasattr(source, "readline"):
+        content = source.read()
+        source = content.encode(errors="replace") if isinstance(content, str) else content
+    if not is_location(source):
         return read_memory(source, named)
-    if source.data.startswith(b"PAR1"):
-        return _read_parquet(source)
-    file, encoding = _as_utf8(source, encoding)
-    table = read_delimited(file, sep, named)
-    table.encoding = encoding
+    file = locate(source, kind)
+    if file.data.startswith(b"PAR1"):
+        return _read_parquet(file)
+    if file.data.startswith((ZIP, OLD_WORKBOOK)):
+        return read_workbook(file, kind, named)
+    file, encoding = _as_utf8(file, encoding)
+    if sep is None and is_json(file):
+        table = read_json(file, named, sparse=kind == "items")
+    else:
+        table = read_delimited(file, sep, named)
+    table.encoding = codecs.lookup(encoding).name
     return table
 
 
 def _read_parquet(file: File) -> Table:
-    try:
+    with parsing(file.name, "Parquet"):
         cells = pl.scan_parquet(file.data)
         header = cells.collect_schema().names()
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise damaged(file.name, "Parquet") from error
-    cells = cells.rename(dict(zip(header, numbered(len(header)), strict=True)))
-    return Table(name=file.name, form="Parquet", cells=cells, width=len(header), header=header)
+        rows = cells.select(pl.len()).collect().item()
+    check_size(file.name, 8 * rows, len(file.data))
+    return Table.of(cells, header, name=file.name, form="Parquet")
 
 
 def _as_utf8(file: File, encoding: str | None) -> tuple[File, str]:
     """The file in UTF-8, and the encoding that it had."""
     name, data = file
-    match = charset_normalizer.from_bytes(
-        data,
-        cp_isolation=[encoding] if encoding else ENCODINGS,
-        threshold=float("inf"),
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
-        raise InputError(f"{name} is not text in a known encoding. Name its own with --encoding.")
-    data = data if match.encoding == "utf_8" else match.output()
-    return File(name, data.removeprefix(codecs.BOM_UTF8)), match.encoding
+    encoding = encoding or _encoding_of(file)
+    try:
+        if encoding != ENCODINGS[0]:
+            data = data.decode(encoding).encode()
+    except (LookupError, UnicodeError) as error:
+        raise InputError(
+            f"{name} cannot be read as {quoted(encoding)}. Give another --encoding, such as cp1251."
+        ) from error
+    return File(name, data.removeprefix(codecs.BOM_UTF8)), encoding
+
+
+def _encoding_of(file: File) -> str:
+    matches = charset_normalizer.from_bytes(
+        file.data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    if not matches:
+        raise InputError(f"{file.name} is not text in a usual encoding. Name it with --encoding.")
+    return min((match.encoding for match in matches), key=ENCODINGS.index)

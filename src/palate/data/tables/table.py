@@ -1,12 +1,15 @@
 """Rows of cells, whatever they came from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self
 
 import polars as pl
 
-from palate.data.wording import printable, quoted
+from palate.data.limits import MAX_COLUMNS
+from palate.data.wording import LISTED_VALUES, printable, quoted
 from palate.errors import InputError
 
 SAMPLE_ROWS = 200
@@ -18,6 +21,7 @@ class Table:
     """Cells that are parsed only when selected, so that no column is held as text in full.
 
     Columns are known by position: see `cell`. `header` has their names, if the source gave any.
+    A format with rules of its own overrides the methods down to `place`.
     """
 
     name: str
@@ -33,9 +37,25 @@ class Table:
     flaw = ""
     """What is wrong with the rows that `flawed` marks."""
 
+    @classmethod
+    def of(cls, cells: pl.LazyFrame, header: Sequence[str] | None, **facts: Any) -> Self:
+        """The table of a frame whose columns have any names."""
+        names = cells.collect_schema().names()
+        check_width(facts["name"], len(names))
+        cells = cells.rename(dict(zip(names, numbered(len(names)), strict=True)))
+        return cls(cells=cells, width=len(names), header=header, **facts)
+
     def flawed(self) -> pl.Expr:
         """Marks the rows that did not parse as they should."""
         return pl.lit(False)
+
+    def mend(self) -> bool:
+        """Switch to a slower parser that accepts more, if there is one left."""
+        return False
+
+    def as_typed(self, texts: pl.Expr) -> pl.Expr:
+        """Text without what the format adds to it."""
+        return texts
 
     def incomplete(self, rows: pl.Series, column: int) -> pl.Series:
         """Which of the marked rows end before this column, rather than leave it empty."""
@@ -49,22 +69,23 @@ class Table:
         """Where a person would look for a row."""
         return f"row {self.first_row + row}"
 
-    def select(self, **columns: pl.Expr) -> pl.DataFrame:
-        return self.collect(self.cells.select(**columns))
-
-    def collect(self, query: pl.LazyFrame) -> pl.DataFrame:
+    def select(self, rows: slice | None = None, /, **columns: pl.Expr) -> pl.DataFrame:
+        query = self.cells if rows is None else self.cells[rows]
         try:
-            return query.collect()
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-            raise damaged(self.name, self.form) from error
+            with parsing(self.name, self.form):
+                return query.select(**columns).collect()
+        except InputError:
+            if not self.mend():
+                raise
+            return self.select(rows, **columns)
 
     @cached_property
     def sample(self) -> pl.DataFrame:
         """The first rows."""
-        return self.collect(self.cells.head(SAMPLE_ROWS))
+        return self.select(slice(SAMPLE_ROWS), **{str(n): cell(n) for n in range(self.width)})
 
     def value(self, row: int, column: int) -> object:
-        return self.collect(self.cells.select(cell(column)).slice(row, 1)).item()
+        return self.select(slice(row, row + 1), value=cell(column)).item()
 
     def title(self, column: int) -> str | int:
         """A column's name, or else its position from 1."""
@@ -78,10 +99,8 @@ class Table:
     def preview(self) -> str:
         """The first rows, for a message that asks the user to choose a column."""
         rows = [*([self.header] if self.header else []), *self.sample.head(3).rows()]
-        shown = (["" if value is None else value for value in row] for row in rows)
-        return "".join(
-            "\n  " + " | ".join(map(printable, row[: min(self.width, 12)])) for row in shown
-        )
+        cells = (["" if value is None else value for value in row[:LISTED_VALUES]] for row in rows)
+        return "".join("\n  " + " | ".join(map(printable, row)) for row in cells)
 
 
 def cell(column: int) -> pl.Expr:
@@ -94,5 +113,20 @@ def numbered(count: int) -> list[str]:
     return list(map(str, range(count)))
 
 
-def damaged(name: str, form: str) -> InputError:
-    return InputError(f"{name} is damaged or cut off: it is not valid {form}. Save it again.")
+def check_width(name: str, width: int) -> None:
+    if width > MAX_COLUMNS:
+        raise InputError(
+            f"{name} has over {MAX_COLUMNS:,} columns, which is the limit. Give one rating or one "
+            "item on each row."
+        )
+
+
+@contextmanager
+def parsing(name: str, form: str, *errors: type[Exception]) -> Iterator[None]:
+    """Turn a parser's failure into a message."""
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, *errors) as error:
+        raise InputError(
+            f"{name} is damaged or cut off, and is not valid {form}. Save it again."
+        ) from error

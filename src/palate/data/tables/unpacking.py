@@ -1,15 +1,26 @@
-"""Reads a stream's bytes, out of gzip if need be, and within the limits."""
+"""Reads a stream's bytes, unpacked, and within the limits."""
 
+import bz2
 import gzip
+import io
+import lzma
+import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
+from palate.data.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, MAX_PACKING, SMALL_FILE_BYTES
 from palate.errors import InputError
 
-GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
+ZIP = b"PK\x03\x04"
+UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh91AY": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_MAY_BE_ONE_LINE = re.compile(rb"[\xef\xbb\xbf\xff\xfe\0\s]{0,99}[\[{]|PK|PAR1|\x1f\x8b")
 
 
 class File(NamedTuple):
@@ -19,11 +30,48 @@ class File(NamedTuple):
     data: bytes
 
 
-def unpack(name: str, stream: IO[bytes], packed_size: int | None = None) -> File:
-    data = stream.read()
-    if data.startswith(GZIP):
-        data = gzip.decompress(data)
-    return File(name, data)
+def read_stream(name: str, stream: IO[bytes], size: int | None) -> File:
+    """Everything in a stream of this size, if that is known."""
+    if size is None:
+        return unpacked(File(name, _gather(name, stream, lambda: None)))
+    check_size(name, size)
+    _check_opening(name, stream.read(MAX_LINE_BYTES + 1))
+    stream.seek(0)
+    return unpacked(File(name, stream.read(size)))
+
+
+def unpacked(file: File) -> File:
+    """The file out of gzip, bzip2 or xz, or else as it is."""
+    for magic, unpacker in UNPACKERS.items():
+        if file.data.startswith(magic):
+            packed = io.BytesIO(file.data)
+            with readable(file.name), unpacker(packed) as stream:
+                return File(file.name, _gather(file.name, stream, packed.tell))
+    return file
+
+
+def check_size(name: str, size: int, packed_size: int | None = None) -> None:
+    if packed_size is not None and size > max(SMALL_FILE_BYTES, MAX_PACKING * packed_size):
+        raise InputError(
+            f"{name} unpacks to over {MAX_PACKING} times its size, which is the limit. If it is "
+            "what you meant, unpack it first."
+        )
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"{name} holds over {MAX_FILE_BYTES / 1e9:g} GB, which is the limit. Save it as "
+            "Parquet, or read it in parts."
+        )
+
+
+def check_lines(file: File) -> None:
+    """Refuse a line that is too long. Each step jumps to the last line end within the limit."""
+    name, data = file
+    start = 0
+    while len(data) - start > MAX_LINE_BYTES:
+        end = data.rfind(b"\n", start, start + MAX_LINE_BYTES + 1)
+        if end < 0:
+            raise _long_line(name, data.count(b"\n", 0, start) + 1)
+        start = end + 1
 
 
 def is_workbook(archive: zipfile.ZipFile) -> bool:
@@ -33,9 +81,41 @@ def is_workbook(archive: zipfile.ZipFile) -> bool:
 @contextmanager
 def readable(name: str) -> Iterator[None]:
     """Turn a failure to read or unpack into a message."""
+    damaged = InputError(f"{name} is damaged or cut off. Fetch or pack it again.")
     try:
         yield
-    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
-        raise InputError(f"{name} is damaged or cut off. Fetch or pack it again.") from error
+    except InputError:
+        raise
+    except MemoryError as error:
+        raise InputError(f"{name} does not fit in memory. Read it in parts.") from error
+    except RuntimeError as error:
+        raise InputError(f"{name} has a password or an unusual packing. Unpack it.") from error
+    except (EOFError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        raise damaged from error
     except OSError as error:
-        raise InputError(f"Could not read {name}: {error.strerror}.") from error
+        unread = InputError(f"{name} cannot be read: {error.strerror}.")
+        raise (unread if error.filename else damaged) from error
+
+
+def _gather(name: str, stream: IO[bytes], packed_size: Callable[[], int | None]) -> bytes:
+    gathered = io.BytesIO()
+    while chunk := stream.read(MAX_LINE_BYTES + 1):
+        if not gathered.tell():
+            _check_opening(name, chunk)
+        gathered.write(chunk)
+        check_size(name, gathered.tell(), packed_size())
+    return gathered.getvalue()
+
+
+def _check_opening(name: str, opening: bytes) -> None:
+    """Refuse a file with no line ends before all of it is in memory."""
+    endless = len(opening) > MAX_LINE_BYTES and b"\n" not in opening and b"\r" not in opening
+    if endless and not _MAY_BE_ONE_LINE.match(opening):
+        raise _long_line(name, 1)
+
+
+def _long_line(name: str, line: int) -> InputError:
+    return InputError(
+        f"{name}, line {line}: the line is longer than {MAX_LINE_BYTES / 1e6:g} MB, which is the "
+        "limit. Check that this is the right file."
+    )

@@ -1,0 +1,63 @@
+"""Lays out one person's export, or the list that they typed."""
+
+import polars as pl
+
+from palate.data.columns import Columns
+from palate.data.names import plain
+from palate.data.scale import Scale
+from palate.data.tables.delimited import Delimited
+from palate.data.tables.table import Table
+
+EXPORTS = {
+    frozenset({"const", "yourrating"}): Scale(1, 10),
+    frozenset({"letterboxduri"}): Scale(0.5, 5),
+}
+"""The scales of IMDb's and Letterboxd's exports, by the columns that give them away."""
+
+_RATING = r"""["']?(?<rating>-?[0-9]{1,3}(?:[.,][0-9]+)?)(?:\s*(?:stars?|/\s*(?:5|10)))?["']?"""
+_DATE = r"(?:[\s,;|]+(?<time>[0-9]{4}-[0-9]{2}-[0-9]{2}[^,;|]*|[0-9]{9,13}))?[\s,;|]*"
+_MARKED = rf"^(?<title>.+?)\s*(?:[,;|\t=]|::| [-–—] |: )\s*{_RATING}{_DATE}$"
+_SPACED = rf"^(?<title>.+?)\s+{_RATING}{_DATE}$"
+_YEARS = (1870, 2100)
+
+
+def lay_out_personal(table: Table) -> Columns:
+    """Give out the roles item, title, year, imdb, rating and time, as far as there are columns."""
+    columns = Columns(table, {})
+    for role in ("imdb", "title", "item", "year", "rating"):
+        columns.by_name(role, *(["id"] if role == "item" and columns.lacks("title") else []))
+    if columns.roles.keys() & {"imdb", "title", "item"}:
+        columns.find_time()
+        return columns
+
+    columns = Columns(_typed_list(table) if isinstance(table, Delimited) else table, {})
+    for column in columns.free():
+        looks = columns.looks(column)
+        role = "title" if column == 0 else "rating"
+        if column and looks.could_be_time(""):
+            role = "time"
+        elif column and _YEARS[0] < looks.size < _YEARS[1]:
+            role = "year"
+        if columns.lacks(role) and (role != "rating" or looks.numeric):
+            columns.assume(role, column)
+    return columns
+
+
+def exported_scale(table: Table) -> Scale | None:
+    names = set(map(plain, table.header or []))
+    return next((scale for marks, scale in EXPORTS.items() if marks <= names), None)
+
+
+def _typed_list(table: Delimited) -> Table:
+    """Lines that are a title, then perhaps a rating and a date. Titles need no quotes.
+
+    A space sets off the rating only if it does on most lines, because of `Toy Story 2`.
+    """
+    lines = pl.read_lines(table.data).to_series().str.strip_chars()
+    filled = (lines != "").sum()
+    marked, spaced = (lines.str.contains(pattern).sum() for pattern in (_MARKED, _SPACED))
+    pattern = _SPACED if not marked and spaced > filled / 2 else _MARKED
+    parts = lines.str.extract_groups(pattern).struct.unnest()
+    title = pl.col("title").fill_null(lines).str.replace(r'^"(.*)"([\s,;|]+\d{4})?[,;|]*$', "$1$2")
+    cells = parts.with_columns(title.str.replace_all('""', '"').str.strip_chars_end(",;|"))
+    return Table.of(cells.lazy(), None, name=table.name, form="list")
