@@ -27,6 +27,7 @@ class Columns:
         self.table = table
         self.roles: dict[str, int] = {}
         self.assumed: list[str] = []
+        self._looks: dict[int, Looks] = {}
         self._settled = {role for role, choice in given.items() if choice is not None}
         for role, choice in given.items():
             if choice is not None and (column := self._resolve(role, choice)) is not None:
@@ -40,7 +41,9 @@ class Columns:
         return [column for column in range(self.table.width) if column not in self.roles.values()]
 
     def looks(self, column: int) -> Looks:
-        return looks_of(self.table.sample.to_series(column))
+        if column not in self._looks:
+            self._looks[column] = looks_of(self.table.sample.to_series(column))
+        return self._looks[column]
 
     def by_name(self, role: str, *kinds: str) -> None:
         """Give the role to the column best named for it, or else for one of these other roles."""
@@ -75,12 +78,15 @@ class Columns:
             ]
             if len(timely) == 1:
                 self.assume("time", timely[0])
-        if "time" in self.roles and not self.looks(self.roles["time"]).has_clock:
-            after = self.roles["time"] + 1
-            for column in self.free():
-                named = "clock" in ranks(header[column]) if header else column == after
-                if named and self.looks(column).only_clock:
-                    self.roles["clock"] = column
+        day = self.roles.get("time")
+        for column in self.free() if day is not None else ():
+            named = "clock" in ranks(header[column]) if header else column - 1 == day
+            if (
+                named
+                and self.looks(column).only_clock
+                and not self.looks(self.roles["time"]).has_clock
+            ):
+                self.roles["clock"] = column
 
     def require(self, role: str) -> None:
         if role in self.roles:

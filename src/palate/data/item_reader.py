@@ -16,7 +16,6 @@ from palate.data.tables.table import Table, cell
 from palate.data.values.ids import UNUSABLE
 from palate.data.values.numbers import is_missing
 from palate.data.wording import counted, listed
-from palate.errors import InputError
 
 FEW_MATCH = 0.5
 """Below this share of rated items in the catalogue, the two probably use different ids."""
@@ -67,10 +66,7 @@ def mismatch_note(ratings: Ratings, catalog: Catalog) -> str | None:
 
 
 def _catalog(table: Table, given: dict[str, Choice], skip_bad_rows: bool) -> Catalog:
-    no_items = InputError(f"{table.name} has no items. Give it a row for each item.")
-    if table.sample.is_empty():
-        if table.from_file:
-            raise no_items
+    if table.is_empty("item"):
         return Catalog()
     columns = Columns(table, given)
     lay_out_items(columns)
@@ -84,7 +80,7 @@ def _catalog(table: Table, given: dict[str, Choice], skip_bad_rows: bool) -> Cat
 
     frame = pl.DataFrame(stated).filter(rows.faults.kept)
     if table.from_file and frame.is_empty():
-        raise no_items
+        raise table.lacking("item")
     distinct = frame.unique("item", keep="last", maintain_order=True)
     if repeats := frame.height - distinct.height:
         notes.append(f"Left out {counted(repeats, 'row')} with the same item as a later row.")

@@ -6,7 +6,6 @@ from palate.data.columns import Choice, Columns
 from palate.data.layout import lay_out
 from palate.data.rows import INCOMPLETE, Rows
 from palate.data.tables.opening import open_table
-from palate.errors import InputError
 
 PAIRS = pl.Schema({"user": pl.String(), "item": pl.String(), "time": pl.Float64()})
 
@@ -42,7 +41,7 @@ def read_predictions(source: object, *, date_format: str | None = None) -> pl.Da
     """The columns `model` (or null), `user`, `item`, `time` (or null) and `predicted`."""
     table = open_table(source, "ratings")
     if table.sample.is_empty():
-        raise InputError(f"{table.name} has no predictions. Give it a row for each prediction.")
+        raise table.lacking("prediction")
     columns = Columns(table, {})
     columns.by_name("model")
     columns.by_name("predicted", "rating")

@@ -51,12 +51,12 @@ def exported_scale(table: Table) -> Scale | None:
 def _typed_list(table: Delimited) -> Table:
     """Lines that are a title, then perhaps a rating and a date. Titles need no quotes.
 
-    A space sets off the rating only if it does on most lines, because of `Toy Story 2`.
+    A space sets off the rating only if it does on nearly every line, because of `Toy Story 2`.
     """
     lines = pl.read_lines(table.data).to_series().str.strip_chars()
     filled = (lines != "").sum()
     marked, spaced = (lines.str.contains(pattern).sum() for pattern in (_MARKED, _SPACED))
-    pattern = _SPACED if not marked and spaced > filled / 2 else _MARKED
+    pattern = _SPACED if not marked and spaced > 0.9 * filled else _MARKED
     parts = lines.str.extract_groups(pattern).struct.unnest()
     title = pl.col("title").fill_null(lines).str.replace(r'^"(.*)"([\s,;|]+\d{4})?[,;|]*$', "$1$2")
     cells = parts.with_columns(title.str.replace_all('""', '"').str.strip_chars_end(",;|"))

@@ -2,21 +2,20 @@
 
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from palate import progress
+from palate.data.arranging import arrange
+from palate.data.cells import Cells
 from palate.data.columns import Choice, Columns
 from palate.data.layout import lay_out
-from palate.data.ordering import superseded, time_order
 from palate.data.ratings import Ratings
 from palate.data.reading import Reading
-from palate.data.rows import INCOMPLETE, Cells, Rows
+from palate.data.rows import INCOMPLETE, Rows
 from palate.data.scale import FIVE_STARS, Scale
-from palate.data.strays import usual_bounds
+from palate.data.strays import NEVER_STRAY, usual_bounds
 from palate.data.tables.opening import open_table
-from palate.data.tables.table import Table
+from palate.data.values.numbers import extremes
 from palate.data.wording import counted
 from palate.errors import InputError
 
@@ -54,52 +53,41 @@ def read_ratings(
         return _on_scale(source, stated)
     given = {"user": user_col, "item": item_col, "rating": rating_col, "time": time_col}
     with progress.task("Reading ratings"):
-        # No name holds the table, so a file's bytes are freed before the columns are sorted.
-        rated, ratings = _check(
-            open_table(source, "ratings", given.values(), sep=sep, encoding=encoding),
-            given,
-            stated,
-            date_format,
-            skip_bad_rows,
-        )
-        return _in_order(_filled(ratings, rated)) if rated else ratings
+        table = open_table(source, "ratings", given.values(), sep=sep, encoding=encoding)
+        if table.is_empty("rating"):
+            return Ratings.empty(stated or FIVE_STARS)
+        cells, notes, reading = _check(Columns(table, given), stated, date_format, skip_bad_rows)
+        del table  # It holds the whole file, and sorting needs the room.
+        good = len(cells["rating"].values)
+        ratings = arrange(cells, stated) if good else Ratings.empty(stated or FIVE_STARS)
+    if repeats := good - len(ratings):
+        rows = counted(repeats, "row")
+        notes.append(f"Left out {rows} with the same user, item and time as a later row.")
+    reading = replace(reading, left_out={**reading.left_out, "repeated": repeats})
+    return replace(ratings, notes=tuple(notes), reading=reading)
 
 
 def _check(
-    table: Table,
-    given: dict[str, Choice],
-    scale: Scale | None,
-    date_format: str | None,
-    skip_bad_rows: bool,
-) -> tuple[dict[str, Cells], Ratings]:
-    """The good rows' cells, and ratings that have everything but those."""
-    no_ratings = InputError(f"{table.name} has no ratings. Give it a row for each rating.")
-    if table.sample.is_empty():
-        if table.from_file:
-            raise no_ratings
-        return {}, Ratings.empty(scale or FIVE_STARS)
-    columns = Columns(table, given)
+    columns: Columns, scale: Scale | None, date_format: str | None, skip_bad_rows: bool
+) -> tuple[dict[str, Cells], list[str], Reading]:
+    """The good rows' cells for each role, notes on the other rows, and how all were read."""
     lay_out(columns, rated=True)
-    rows = Rows(columns, skip=skip_bad_rows, coded=("user", "item", "rating"))
-    users, items = rows.ids("user"), rows.ids("item")
+    rows = Rows(columns, skip=skip_bad_rows, compact=("user", "item"))
+    cells = {role: rows.ids(role) for role in ("user", "item")}
     values, missing = rows.numbers("rating", "rating")
-    unrated = rows.faults.drop(missing)
-    times = rows.times(date_format)
-    if times:
+    cells["rating"], unrated = Cells(values), rows.faults.drop(missing)
+    if times := rows.times(date_format):
+        cells["time"] = Cells(times.seconds)
         remedy = "Fix it, ignore all times with --time-col none"
         rows.faults.flag(times.seconds.is_null(), f"{INCOMPLETE}: it has no time", None, remedy)
-    values = rows.cells["rating"].by_row(values)
     _flag_off_scale(rows, values, scale)
 
+    table, kept = columns.table, rows.faults.kept
     notes = columns.notes() + rows.faults.settle()
+    if table.from_file and not kept.any():
+        raise table.lacking("rating")
     if unrated:
         notes.append(f"Left out {counted(unrated, 'row')} with no rating.")
-    kept = rows.faults.kept
-    if table.from_file and not kept.any():
-        raise no_ratings
-    rated = {"user": users, "item": items, "rating": Cells(values)}
-    rated |= {"time": Cells(times.seconds)} if times else {}
-    rated = {role: cells.filter(kept) for role, cells in rated.items()}
     reading = Reading(
         source=table.name,
         form=table.form,
@@ -108,87 +96,27 @@ def _check(
         columns={role: table.title(column) for role, column in columns.roles.items()},
         times=times.spelling if times else None,
         scale_stated=scale is not None,
-        left_out={"bad": rows.faults.bad_rows, "unrated": unrated, "repeated": 0},
+        left_out={"bad": rows.faults.bad_rows, "unrated": unrated},
     )
-    empty = Ratings.empty(scale or FIVE_STARS)
-    return rated if kept.any() else {}, replace(empty, notes=tuple(notes), reading=reading)
+    return {role: column.filter(kept) for role, column in cells.items()}, notes, reading
 
 
 def _flag_off_scale(rows: Rows, values: pl.Series, scale: Scale | None) -> None:
-    column = rows.roles["rating"]
-    rows.faults.flag(values.abs() > LARGEST_RATING, "the rating {} is too large", column)
-    good = values.filter(rows.faults.kept).to_numpy()
-    if not len(good):
+    good = values.filter(rows.faults.kept)
+    least, most = extremes(good)
+    if good.is_empty() or all(map((scale or NEVER_STRAY).holds, (least, most))):
         return
-    low, high = scale or usual_bounds(good)
-    least, most = good.min(), good.max()
-    if low <= least and most <= high:
+    if max(-least, most) > LARGEST_RATING:
+        rows.flag("rating", values.abs() > LARGEST_RATING, "the rating {} is too large")
+        _flag_off_scale(rows, values, scale)
         return
     if scale:
-        problem = f"is outside the scale {scale}"
+        (low, high), problem = scale, f"is outside the scale {scale}"
     else:
-        usual = good[(low <= good) & (good <= high)]
-        problem = f"is far from the others, which run from {usual.min():g} to {usual.max():g}"
-        low, high = usual.min(), usual.max()
+        low, high = extremes(good.filter(good.is_between(*usual_bounds(good.to_numpy()))))
+        problem = f"is far from the others, which run from {low:g} to {high:g}"
     remedy = f"Fix it, widen the scale with --scale {min(low, least):g} {max(high, most):g}"
-    rows.faults.flag(~values.is_between(low, high), f"the rating {{}} {problem}", column, remedy)
-
-
-def _filled(ratings: Ratings, rated: dict[str, Cells]) -> Ratings:
-    """Move the cells into arrays, freeing each as it goes."""
-    users, user_ids = _numbered(rated.pop("user"))
-    items, item_ids = _numbered(rated.pop("item"))
-    values = rated.pop("rating").values.to_numpy(writable=True)
-    times = (
-        rated.pop("time").values.to_numpy(writable=True) if rated else np.full(len(values), np.nan)
-    )
-    return replace(
-        ratings,
-        users=users,
-        items=items,
-        values=values,
-        times=times,
-        user_ids=user_ids,
-        item_ids=item_ids,
-    )
-
-
-def _numbered(cells: Cells) -> tuple[NDArray[np.int32], pl.Series]:
-    """Each row's position among the ids in use. Those are sorted, whichever thread met them."""
-    assert cells.codes is not None
-    codes = cells.codes.to_numpy()
-    used = np.zeros(len(cells.values), np.bool_)
-    used[codes] = True
-    ids = cells.values.filter(used)
-    positions = np.zeros(len(used), np.int32)
-    positions[used] = ids.rank("dense").to_numpy() - 1
-    return positions.take(codes), ids.unique().sort().alias("")
-
-
-def _in_order(ratings: Ratings) -> Ratings:
-    assert ratings.reading
-    if ratings.timed:
-        if (order := time_order(ratings.times)) is not None:
-            for column in (ratings.users, ratings.items, ratings.values, ratings.times):
-                column[:] = column.take(order)
-        del order
-        if len(repeats := superseded(ratings.users, ratings.items, ratings.times)):
-            kept = np.ones(len(ratings), np.bool_)
-            kept[repeats] = False
-            note = (
-                f"Left out {counted(len(repeats), 'row')} with the same user, item and time as a "
-                "later row."
-            )
-            left_out = {**ratings.reading.left_out, "repeated": len(repeats)}
-            ratings = replace(
-                ratings.take(kept),
-                notes=(*ratings.notes, note),
-                reading=replace(ratings.reading, left_out=left_out),
-            )
-    assert ratings.reading
-    if ratings.reading.scale_stated:
-        return ratings
-    return replace(ratings, scale=Scale.spanning(ratings.values.min(), ratings.values.max()))
+    rows.flag("rating", ~values.is_between(low, high), f"the rating {{}} {problem}", remedy)
 
 
 def _on_scale(ratings: Ratings, scale: Scale | None) -> Ratings:

@@ -3,12 +3,17 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from palate.data.scale import Scale
+
 USUAL_TOPS = (5, 10, 20, 100)
+NEVER_STRAY = Scale(0, USUAL_TOPS[0])
 
 RARE = 0.01
 """Values just past a usual scale are stray up to this share. More of them make a wider scale."""
 FEW = 0.25
 """Values far past a usual scale are stray up to this share: they are codes for "no answer"."""
+FAR = 4
+"""How many times the top of a scale is far past it."""
 ENOUGH = 20
 """Among this many ratings, a single one counts as rare."""
 
@@ -25,8 +30,8 @@ def usual_bounds(ratings: NDArray[np.float64]) -> tuple[float, float]:
     few = FEW * len(ratings)
     high = np.inf
     for top in USUAL_TOPS:
-        above = ratings[ratings > top]
-        if len(above) <= rare or (len(above) <= few and above.min() > 4 * top):
+        above = np.count_nonzero(ratings > top)
+        if above <= rare or few >= above == np.count_nonzero(ratings > FAR * top):
             high = float(top)
             break
 
@@ -35,7 +40,7 @@ def usual_bounds(ratings: NDArray[np.float64]) -> tuple[float, float]:
         return 0.0, high
     # Thumbs (−1 and 1) and scales such as −2 to 2 are balanced about 0. Stars are not.
     highest = ratings[ratings <= high].max()
-    if len(below) <= few and below.max() < -4 * max(highest, 1):
+    if len(below) <= few and below.max() < -FAR * max(highest, 1):
         return 0.0, high
     lopsided = highest > 3 and below.min() != -highest
     coded = len(below) <= few and len(np.unique(below)) == 1 and below[0] in (-1, -9)

@@ -28,6 +28,11 @@ class Delimited(Table):
 
     flaw = "the row has too many fields, as if a value lacks its quotes"
 
+    def with_numbers(self, columns: Collection[int]) -> pl.LazyFrame:
+        if self.mended or _is_long(self.separator):
+            return super().with_numbers(columns)
+        return _scan(self.data, self.separator, self.width, self.first_row - 1, '"', columns)
+
     def flawed(self) -> pl.Expr:
         return cell(self.width).str.contains(r"\S").fill_null(False)
 
@@ -120,7 +125,9 @@ def _is_long(separator: str) -> bool:
     return len(separator.encode()) > 1
 
 
-def _scan(data: bytes, separator: str, width: int, skipped: int, quote: str) -> pl.LazyFrame:
+def _scan(
+    data: bytes, separator: str, width: int, skipped: int, quote: str, floats: Collection[int] = ()
+) -> pl.LazyFrame:
     columns = numbered(width + 1)
     if _is_long(separator):
         fields = pl.col("line").str.split_exact(separator, width).struct.rename_fields(columns)
@@ -131,7 +138,7 @@ def _scan(data: bytes, separator: str, width: int, skipped: int, quote: str) -> 
         separator=separator,
         quote_char=quote if quote.encode() in data else None,
         skip_lines=skipped,
-        schema=dict.fromkeys(columns, pl.String),
+        schema={name: pl.Float64 if int(name) in floats else pl.String for name in columns},
         truncate_ragged_lines=True,
         missing_columns="insert",
         extra_columns="ignore",

@@ -1,6 +1,6 @@
 """Rows of cells, whatever they came from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -45,6 +45,10 @@ class Table:
         cells = cells.rename(dict(zip(names, numbered(len(names)), strict=True)))
         return cls(cells=cells, width=len(names), header=header, **facts)
 
+    def with_numbers(self, columns: Collection[int]) -> pl.LazyFrame:
+        """The cells with these columns as floats. Collecting them fails on any other value."""
+        return self.cells.with_columns(cell(column).cast(pl.Float64) for column in columns)
+
     def flawed(self) -> pl.Expr:
         """Marks the rows that did not parse as they should."""
         return pl.lit(False)
@@ -83,6 +87,15 @@ class Table:
     def sample(self) -> pl.DataFrame:
         """The first rows."""
         return self.select(slice(SAMPLE_ROWS), **{str(n): cell(n) for n in range(self.width)})
+
+    def is_empty(self, noun: str) -> bool:
+        """Whether a table in memory has no rows. A file with none is a mistake."""
+        if self.sample.is_empty() and self.from_file:
+            raise self.lacking(noun)
+        return self.sample.is_empty()
+
+    def lacking(self, noun: str) -> InputError:
+        return InputError(f"{self.name} has no {noun}s. Give it a row for each {noun}.")
 
     def value(self, row: int, column: int) -> object:
         return self.select(slice(row, row + 1), value=cell(column)).item()

@@ -96,7 +96,7 @@ def _refuse_if_unlike(days: pl.Series, one: pl.Series, other: pl.Series, doubt: 
     if len(unlike):
         third = ", or ymd" if doubt.startswith("year") else ""
         raise InputError(
-            f"In dates such as {quoted(unlike[0])}, the {doubt}. Pass --date-format dmy if the "
+            f"in dates such as {quoted(unlike[0])}, the {doubt}. Pass --date-format dmy if the "
             f"day comes first, or mdy if the month does{third}."
         )
 

@@ -1,16 +1,20 @@
 """Numbers as people and spreadsheets write them."""
 
+import math
+from typing import cast
+
 import polars as pl
 
 MISSING = ["na", "n/a", "#n/a", "<na>", "null", "none", "nil", "nat", r"\n", "-", "–", "—"]
 """What tools write for "no value". As an id, each is still an id."""
+_MISSING = f"(?i)^(?:{'|'.join(map(pl.escape_regex, MISSING))})$"
 
 
 def is_missing(values: pl.Series) -> pl.Series:
     """Marks the cells that hold no value."""
     if values.dtype != pl.String:
         return values.is_null()
-    return values.str.to_lowercase().is_in(MISSING).fill_null(True)
+    return values.str.contains(_MISSING).fill_null(True)
 
 
 def numbers(values: pl.Series) -> pl.Series:
@@ -25,5 +29,9 @@ def numbers(values: pl.Series) -> pl.Series:
     if values.dtype == pl.String and parsed.null_count() > values.null_count():
         plain = values.str.replace_many([",", "−"], [".", "-"])
         parsed = plain.cast(pl.Float64, strict=False)
-    finite = parsed.is_finite()
-    return parsed if finite.all() else parsed.set(~finite, None)
+    return parsed if math.isfinite(parsed.sum()) else parsed.set(~parsed.is_finite(), None)
+
+
+def extremes(figures: pl.Series) -> tuple[float, float]:
+    """The least and the greatest number, or zeros if there is none."""
+    return cast("float", figures.min() or 0.0), cast("float", figures.max() or 0.0)

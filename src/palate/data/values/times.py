@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from palate.data.values.dates import epoch_seconds, parse_dates
-from palate.data.values.numbers import numbers
+from palate.data.values.numbers import extremes, numbers
 from palate.data.wording import quoted
 from palate.errors import InputError
 
@@ -57,7 +57,7 @@ def parse_times(values: pl.Series, date_format: str | None, *, from_file: bool) 
         seconds, spelling = _from_numbers(numbers(values), from_file=from_file)
     else:
         seconds, spelling = parse_dates(_as_text(values), date_format)
-    low, high = _extremes(seconds)
+    low, high = extremes(seconds)
     if low < EARLIEST or high >= LATEST:
         seconds = seconds.set(~seconds.is_between(EARLIEST, LATEST, "left"), None)
     return Times(seconds, spelling)
@@ -82,7 +82,7 @@ def _seconds(value: object) -> float:
 
 
 def _from_numbers(figures: pl.Series, *, from_file: bool) -> Times:
-    low, high = _extremes(figures)
+    low, high = extremes(figures)
     if from_file and SPREADSHEET_DAYS[0] <= low and high < SPREADSHEET_DAYS[1]:
         return Times(((figures - SPREADSHEET_EPOCH) * 86_400).round(), "spreadsheet days")
     if any(1970e4 * shift <= low and high < 2100e4 * shift for shift in (1, 1e6)):
@@ -115,7 +115,3 @@ def _mostly_numbers(values: pl.Series) -> bool:
 def _as_text(values: pl.Series) -> pl.Series:
     whole = values.cast(pl.Int64, strict=False) if values.dtype.is_numeric() else values
     return whole.cast(pl.String)
-
-
-def _extremes(figures: pl.Series) -> tuple[float, float]:
-    return cast("float", figures.min() or 0.0), cast("float", figures.max() or 0.0)
