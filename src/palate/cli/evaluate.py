@@ -47,7 +47,7 @@ def evaluate(
     found = comparison.evaluate(
         reading.ratings(data),
         models,
-        items=catalog_for(data, items),
+        items=catalog_for(data, items, reading),
         protocol=protocol,
         test=reading.ratings(test) if test else None,
         against=against,

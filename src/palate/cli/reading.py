@@ -28,6 +28,10 @@ def _option(text: str, *names: str, metavar: str | None = None) -> Any:
     return typer.Option(*names, help=text, metavar=metavar, rich_help_panel="Reading the ratings")
 
 
+def _column(plural: str, more: str = "") -> Any:
+    return _option(f"The column of {plural}, by name or position from 1.{more}", metavar="COLUMN")
+
+
 @dataclass(frozen=True)
 class Reading:
     """What a user may state about a file, where Palate would otherwise work it out."""
@@ -35,14 +39,18 @@ class Reading:
     scale: Annotated[
         tuple[float, float] | None, _option("The lowest and highest rating.", metavar="LOW HIGH")
     ] = None
-    user_col: Annotated[str | None, _option("The column of users.", metavar="NAME")] = None
-    item_col: Annotated[str | None, _option("The column of items.", metavar="NAME")] = None
-    rating_col: Annotated[str | None, _option("The column of ratings.", metavar="NAME")] = None
-    time_col: Annotated[str | None, _option("The column of times.", metavar="NAME")] = None
-    sep: Annotated[str | None, _option("What separates the columns.")] = None
-    date_format: Annotated[str | None, _option("Such as %d/%m/%Y.", metavar="FORMAT")] = None
+    user_col: Annotated[str | None, _column("users")] = None
+    item_col: Annotated[str | None, _column("items")] = None
+    rating_col: Annotated[str | None, _column("ratings")] = None
+    time_col: Annotated[str | None, _column("times", " none ignores times.")] = None
+    sep: Annotated[str | None, _option("What separates the columns, such as ; or tab.")] = None
+    date_format: Annotated[
+        str | None, _option("dmy, mdy, ymd, or a pattern such as %d/%m/%Y.", metavar="FORMAT")
+    ] = None
     encoding: Annotated[str | None, _option("Such as cp1251.", metavar="NAME")] = None
-    skip_bad_rows: Annotated[bool, _option("Leave out bad rows.", "--skip-bad-rows")] = False
+    skip_bad_rows: Annotated[
+        bool, _option("Leave out bad rows, and count them.", "--skip-bad-rows")
+    ] = False
 
     def ratings(self, source: str) -> "Ratings":
         """Read ratings with these options, and show the notes."""
@@ -53,11 +61,15 @@ class Reading:
         return ratings
 
 
-def catalog_for(data: str | None, items: str | None) -> "Catalog | None":
+def catalog_for(
+    data: str | None, items: str | None, reading: Reading | None = None
+) -> "Catalog | None":
     """Read `--items`, or else the items file that belongs with DATA, and show the notes."""
     from palate.data import find_items, read_items
 
-    catalog = read_items(items) if items else find_items(data) if data else None
+    reading = reading or Reading()
+    options: dict[str, Any] = {"encoding": reading.encoding, "skip_bad_rows": reading.skip_bad_rows}
+    catalog = read_items(items, **options) if items else find_items(data, **options)
     terminal.note(*catalog.notes if catalog else ())
     return catalog
 

@@ -32,7 +32,7 @@ def reproduce(
     names = short if len(set(short)) == len(data) else data
     studies = {
         name: papers.reproduce(
-            reading.ratings(source), catalog_for(source, items), users=users, seed=seed
+            reading.ratings(source), catalog_for(source, items, reading), users=users, seed=seed
         )
         for name, source in zip(names, data, strict=True)
     }

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from palate.data.tables.table import Table, cell
+from palate.data.tables.table import POLARS_ERRORS, Table, cell
 from palate.data.values.ids import SPACES, id_column
 from palate.errors import InputError
 
@@ -70,7 +70,7 @@ def _general(table: Table, role: str, column: int, compact: bool) -> pl.Expr:
     dtype, cells = table.sample.dtypes[column], cell(column)
     if dtype.is_nested() and role not in LISTS:
         raise InputError(
-            f"{table.name}: {table.label(column)} holds lists or objects, so it cannot be the {role}."
+            f"{table.name}: {table.label(column)} holds lists or objects, not the {role}."
         )
     if role in TEXTS:
         if compact:
@@ -111,7 +111,7 @@ def _if_plain(
             .select(**selected | quick, padded=padded)
             .collect()
         )
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+    except POLARS_ERRORS:
         return None
     return None if frame["padded"].any() else frame
 

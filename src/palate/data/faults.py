@@ -28,7 +28,7 @@ class Faults:
 
     def __init__(self, table: Table, height: int, skip: bool | None) -> None:
         self.table = table
-        self.kept = pl.repeat(True, height, eager=True)
+        self.kept = pl.Series([True]).new_from_index(0, height)
         self._skip = skip
         self._found: list[Fault] = []
 

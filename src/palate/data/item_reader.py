@@ -46,10 +46,14 @@ def read_items(
     return _linked(catalog, source)
 
 
-def find_items(source: object) -> Catalog | None:
+def find_items(
+    source: object, *, encoding: str | None = None, skip_bad_rows: bool = False
+) -> Catalog | None:
     """The catalogue that comes with a folder, zip, name or usually named file of ratings."""
     file = beside(source, "items")
-    return _linked(read_items(file), source) if file else None
+    if file is None:
+        return None
+    return _linked(read_items(file, encoding=encoding, skip_bad_rows=skip_bad_rows), source)
 
 
 def mismatch_note(ratings: Ratings, catalog: Catalog) -> str | None:

@@ -1,6 +1,7 @@
 """Reads ratings from any source."""
 
 from dataclasses import replace
+from operator import itemgetter
 
 import polars as pl
 
@@ -93,7 +94,10 @@ def _check(
         form=table.form,
         encoding=table.encoding,
         separator=table.separator,
-        columns={role: table.title(column) for role, column in columns.roles.items()},
+        columns={
+            role: table.title(column)
+            for role, column in sorted(columns.roles.items(), key=itemgetter(1))
+        },
         times=times.spelling if times else None,
         scale_stated=scale is not None,
         left_out={"bad": rows.faults.bad_rows, "unrated": unrated},

@@ -92,8 +92,8 @@ def read_delimited(file: File, separator: str | None, named: Collection[str]) ->
     opening = data[: data.find(b"\n", SAMPLE_BYTES) + 1 or None].decode(errors="replace")
     if "\0" in opening[:SAMPLE_ROWS]:
         raise InputError(
-            f"{name} is not CSV, JSON, Parquet or a workbook. If it is text, name its encoding with "
-            "--encoding."
+            f"{name} is not CSV, JSON, Parquet or a workbook. If it is text, name its "
+            "encoding with --encoding."
         )
     separator, header, width, skipped = sniff(opening, separator, named)
     check_width(name, width)

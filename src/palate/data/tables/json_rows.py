@@ -11,7 +11,7 @@ import polars as pl
 
 from palate.data.names import ranks
 from palate.data.tables.frames import read_memory
-from palate.data.tables.table import SAMPLE_ROWS, Table, cell, check_width, numbered
+from palate.data.tables.table import POLARS_ERRORS, SAMPLE_ROWS, Table, cell, check_width, numbered
 from palate.data.tables.unpacking import File, check_lines
 from palate.errors import InputError
 
@@ -77,7 +77,7 @@ def read_json(file: File, named: Collection[str], *, sparse: bool) -> Table:
         rows = data[array.end() : data.rfind(b"}") if array[1] else None]
         kinds = _kinds(rows[:SAMPLE_BYTES].decode(errors="replace"))
         kinds |= dict.fromkeys(_later_keys(rows, kinds) if sparse else [], pl.String())
-        with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        with suppress(*POLARS_ERRORS):
             frame = pl.read_json(rows, schema=kinds)
             if frame.width:
                 return Table.of(frame.lazy(), frame.columns, name=name, form="JSON")
@@ -124,7 +124,8 @@ def _rows_of(file: File) -> Any:
         document = json.loads(file.data)
     except json.JSONDecodeError as error:
         raise InputError(
-            f"{file.name}, line {error.lineno}: the JSON is broken or cut off at column {error.colno}. Fix it."
+            f"{file.name}, line {error.lineno}: the JSON is broken or cut off at column "
+            f"{error.colno}. Fix it."
         ) from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{file.name} is not a table. Give an object for each row.") from error

@@ -79,7 +79,7 @@ class Entry(NamedTuple):
             if magic != ZIP:
                 return None
             with self._archive() as archive:
-                members = sorted(name for name in archive.namelist() if name[-1:] not in "/")
+                members = sorted(name for name in archive.namelist() if not name.endswith("/"))
                 return None if is_workbook(archive) else [Entry(self.holder, m) for m in members]
 
     def _archive(self) -> zipfile.ZipFile:

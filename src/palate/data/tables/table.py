@@ -12,6 +12,8 @@ from palate.data.limits import MAX_COLUMNS
 from palate.data.wording import LISTED_VALUES, printable, quoted
 from palate.errors import InputError
 
+POLARS_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
+
 SAMPLE_ROWS = 200
 """How many rows are looked at to tell the separator, the header and the columns."""
 
@@ -137,9 +139,10 @@ def check_width(name: str, width: int) -> None:
 @contextmanager
 def parsing(name: str, form: str, *errors: type[Exception]) -> Iterator[None]:
     """Turn a parser's failure into a message."""
+    failures = (*POLARS_ERRORS, OSError, *errors)
     try:
         yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, *errors) as error:
+    except failures as error:
         raise InputError(
             f"{name} is damaged or cut off, and is not valid {form}. Save it again."
         ) from error

@@ -67,8 +67,8 @@ def _check_sizes(file: File) -> None:
                 )
             if corner and _column_number(corner[1]) * int(corner[2]) > MAX_CELLS:
                 raise InputError(
-                    f"{file.name} has a sheet that reaches {(corner[1] + corner[2]).decode()}, over "
-                    f"the limit of {MAX_CELLS:,} cells. Clear the far cells, or save it as CSV."
+                    f"{file.name} has a sheet that reaches {(corner[1] + corner[2]).decode()}, "
+                    f"over the limit of {MAX_CELLS:,} cells. Clear the far cells, or save as CSV."
                 )
 
 

@@ -1,12 +1,19 @@
-"""Lays out one person's export, or the list that they typed."""
+"""Reads the rows of one person's export, or the list that they typed."""
+
+from contextlib import suppress
 
 import polars as pl
 
 from palate.data.columns import Columns
+from palate.data.item_reader import dated_titles, imdb_numbers
 from palate.data.names import plain
+from palate.data.rows import Rows
 from palate.data.scale import Scale
 from palate.data.tables.delimited import Delimited
+from palate.data.tables.opening import open_table
 from palate.data.tables.table import Table
+from palate.data.values.times import parse_times
+from palate.errors import InputError
 
 EXPORTS = {
     frozenset({"const", "yourrating"}): Scale(1, 10),
@@ -21,15 +28,54 @@ _SPACED = rf"^(?<title>.+?)\s+{_RATING}{_DATE}$"
 _YEARS = (1870, 2100)
 
 
-def lay_out_personal(table: Table) -> Columns:
+def read_entries(source: object, encoding: str | None) -> tuple[pl.DataFrame, Scale | None]:
+    """Each row's `id`, `imdb`, `title`, `label`, `rating` and `time`, and the scale if known."""
+    columns = _lay_out(open_table(source, "ratings", encoding=encoding))
+    rows = Rows(columns, skip=None)
+    nothing = pl.repeat(None, len(rows.faults.kept), dtype=pl.String, eager=True)
+    item, title, year, imdb = (
+        rows.cells[role].values.cast(pl.String) if role in rows.cells else nothing
+        for role in ("item", "title", "year", "imdb")
+    )
+    ratings = times = nothing.cast(pl.Float64)
+    if "rating" in rows.cells:
+        ratings, _ = rows.numbers("rating", "rating")
+    if "time" in rows.cells:
+        with suppress(InputError):  # Times only order the ratings, so unclear dates are no fault.
+            times = parse_times(rows.cells["time"].values, None, from_file=True).seconds
+    rows.faults.settle()
+
+    name = dated_titles(title.fill_null(item), year)
+    entries = pl.DataFrame(
+        {
+            "id": title if "title" in columns.assumed else item,
+            "imdb": imdb_numbers(imdb.fill_null(name.str.extract(r"\btt\d{7,9}\b", 0))),
+            "title": name,
+            "label": name.fill_null(imdb),
+            "rating": ratings,
+            "time": times,
+        }
+    )
+    entries = entries.filter(rows.faults.kept).drop_nulls("label")
+    if entries.is_empty():
+        raise columns.table.lacking("title")
+    names = set(map(plain, columns.table.header or []))
+    return entries, next((scale for marks, scale in EXPORTS.items() if marks <= names), None)
+
+
+def _lay_out(table: Table) -> Columns:
     """Give out the roles item, title, year, imdb, rating and time, as far as there are columns."""
     columns = Columns(table, {})
     for role in ("imdb", "title", "item", "year", "rating"):
-        columns.by_name(role, *(["id"] if role == "item" and columns.lacks("title") else []))
+        columns.by_name(role)
+    if not columns.roles.keys() & {"imdb", "title"}:
+        columns.by_name("item", "id")
     if columns.roles.keys() & {"imdb", "title", "item"}:
         columns.find_time()
         return columns
 
+    if not table.width:
+        raise table.lacking("title")
     columns = Columns(_typed_list(table) if isinstance(table, Delimited) else table, {})
     for column in columns.free():
         looks = columns.looks(column)
@@ -43,11 +89,6 @@ def lay_out_personal(table: Table) -> Columns:
     return columns
 
 
-def exported_scale(table: Table) -> Scale | None:
-    names = set(map(plain, table.header or []))
-    return next((scale for marks, scale in EXPORTS.items() if marks <= names), None)
-
-
 def _typed_list(table: Delimited) -> Table:
     """Lines that are a title, then perhaps a rating and a date. Titles need no quotes.
 
@@ -56,7 +97,7 @@ def _typed_list(table: Delimited) -> Table:
     lines = pl.read_lines(table.data).to_series().str.strip_chars()
     filled = (lines != "").sum()
     marked, spaced = (lines.str.contains(pattern).sum() for pattern in (_MARKED, _SPACED))
-    pattern = _SPACED if not marked and spaced > 0.9 * filled else _MARKED
+    pattern = _SPACED if not marked and 10 * spaced > 9 * filled else _MARKED
     parts = lines.str.extract_groups(pattern).struct.unnest()
     title = pl.col("title").fill_null(lines).str.replace(r'^"(.*)"([\s,;|]+\d{4})?[,;|]*$', "$1$2")
     cells = parts.with_columns(title.str.replace_all('""', '"').str.strip_chars_end(",;|"))

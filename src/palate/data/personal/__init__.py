@@ -1,0 +1,1 @@
+"""The rows of one person's export, and the items that they mean."""
