@@ -10,13 +10,17 @@ if TYPE_CHECKING:
     from palate.data import Catalog, Ratings, Scale, read_items, read_ratings
     from palate.data.simulator import simulate
     from palate.evaluation import evaluate
+    from palate.recommender import Recommender, editing, load
 
 __all__ = [
     "Catalog",
     "InputError",
     "Ratings",
+    "Recommender",
     "Scale",
+    "editing",
     "evaluate",
+    "load",
     "models",
     "read_items",
     "read_ratings",
@@ -27,7 +31,10 @@ __all__ = [
 _HOMES = {
     "Catalog": "data",
     "Ratings": "data",
+    "Recommender": "recommender",
     "Scale": "data",
+    "editing": "recommender",
+    "load": "recommender",
     "evaluate": "evaluation",
     "read_items": "data",
     "read_ratings": "data",

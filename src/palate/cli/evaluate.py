@@ -21,7 +21,8 @@ def evaluate(
         list[str] | None, Option(metavar="NAME", help=f"{MODELS_HELP} Repeat it to compare them.")
     ] = None,
     protocol: Annotated[
-        str | None, Option(metavar="NAME", help="stream (the default), time, per-user or random.")
+        str | None,
+        Option(metavar="NAME", help="stream (the default), time, per-user, random or next."),
     ] = None,
     test: Annotated[
         str | None, Option(metavar="FILE", help="Learn all of DATA, and score these ratings.")

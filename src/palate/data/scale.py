@@ -1,7 +1,11 @@
 """The range that ratings lie in."""
 
 import math
+from decimal import Decimal
+from numbers import Real
 from typing import NamedTuple
+
+import numpy as np
 
 from palate.errors import InputError
 
@@ -44,6 +48,18 @@ class Scale(NamedTuple):
     def holds(self, rating: float) -> bool:
         """Whether the rating is on the scale. NaN never is."""
         return self.low <= rating <= self.high
+
+    def checked(self, rating: object) -> float:
+        """One rating as a float, if it is a number on the scale."""
+        if not isinstance(rating, Real | Decimal | np.bool_) or math.isnan(rating):
+            raise InputError(f"The rating {rating!r} is not a number.")
+        if not self.holds(float(rating)):
+            low, high = min(self.low, float(rating)), max(self.high, float(rating))
+            raise InputError(
+                f"The rating {rating} is outside the scale {self}. To widen the scale, fit again "
+                f"with scale=({low:g}, {high:g}), or --scale {low:g} {high:g}."
+            )
+        return float(rating)
 
     def __str__(self) -> str:
         return f"{self.low:g} to {self.high:g}"

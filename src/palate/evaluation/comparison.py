@@ -19,14 +19,17 @@ from palate.data import (
 )
 from palate.errors import InputError
 from palate.evaluation.against import rival_runs
-from palate.evaluation.results import Evaluation, results_of
+from palate.evaluation.error_results import ErrorEvaluation, results_of
+from palate.evaluation.list_results import ListEvaluation, list_results_of
+from palate.evaluation.next_picks import BASELINES, run_lists, trials_of
+from palate.evaluation.results import Evaluation
 from palate.evaluation.runs import Run, run_hold_out, run_stream
 from palate.evaluation.splits import HOLD_OUTS, Split, latest_only, split
 from palate.models import Model, resolve
 from palate.models.contract import Room
 from palate.models.predictor import Predictor
 
-PROTOCOLS = ("stream", *HOLD_OUTS)
+PROTOCOLS = ("stream", *HOLD_OUTS, "next")
 DEFAULT_MODELS = ("blend", "bias")
 
 
@@ -43,9 +46,9 @@ def evaluate(
     """Score models on the same ratings.
 
     `ratings`, `test`, `items` and `against` are anything that the readers take. `protocol` is
-    `stream` (the default), `time`, `per-user` or `random`. With `test`, the models learn `ratings`
-    and are scored on `test`. `against` holds another system's predictions, to score beside them.
-    `seed` fixes the random split and the resampling.
+    `stream` (the default), `time`, `per-user`, `random` or `next`. With `test`, the models learn
+    `ratings` and are scored on `test`. `against` holds another system's predictions, to score
+    beside them. `seed` fixes the random split and the resampling.
 
     >>> import palate
     >>> ratings, items = palate.simulate(5000)
@@ -62,7 +65,11 @@ def evaluate(
     rivals = None if against is None else read_predictions(against)
     _refuse_early(chosen, ratings, catalog)
 
-    notes = [catalog and mismatch_note(ratings, catalog)]
+    notes = [mismatch_note(ratings, catalog) if catalog else None]
+    if protocol == "next":
+        if rivals is not None:
+            raise InputError("Another system's predictions are ratings, and next scores lists.")
+        return _compare_lists(chosen, ratings, catalog or Catalog(), notes, seed)
     if protocol == "stream":
         _require_rows(ratings)
         runs = [run_stream(model, ratings, catalog) for model in chosen]
@@ -79,13 +86,35 @@ def evaluate(
         runs += rival_runs(rivals, name, runs[0])
 
     notes.append(_cold_note(runs[0]))
-    return Evaluation(
+    return ErrorEvaluation(
         data=ratings.summary(),
         protocol=protocol,
         results=results_of(runs, seed),
         notes=[note for note in notes if note],
         scored=runs[0].scored,
         predicted={run.label: run.guesses.predicted for run in runs},
+    )
+
+
+def _compare_lists(
+    models: list[Model[Any]], ratings: Ratings, catalog: Catalog, notes: list[str | None], seed: int
+) -> ListEvaluation:
+    trials = trials_of(ratings)
+    scored = ratings.take(trials.scored)
+    _require_rows(scored)
+    runs = [
+        run
+        for model in models
+        for run in run_lists(model, ratings, catalog, trials, BASELINES * (model is models[-1]))
+    ]
+    return ListEvaluation(
+        data=ratings.summary(),
+        protocol="next",
+        results=list_results_of(runs, scored, trials.starts_visit, seed),
+        notes=[note for note in notes if note],
+        scored=scored,
+        predicted={run.label: run.predicted for run in runs},
+        ranks={run.label: run.ranks for run in runs},
     )
 
 

@@ -34,6 +34,10 @@ class Difference:
     low: float
     high: float
 
+    def __format__(self, number: str) -> str:
+        span = f"{self.low:{number}} to {self.high:{number}}"
+        return f"{self.value:{number}} ({span})" if self.value else "best"
+
 
 class Tallies(NamedTuple):
     by_user: Table
@@ -101,6 +105,12 @@ def differences(by_user: Sequence[Table], field: str, seed: int) -> list[Differe
     best = whole.argmin()
     low, high = np.percentile(drawn - drawn[:, [best]], [2.5, 97.5], axis=0)
     return list(map(Difference, (whole - whole[best]).tolist(), low.tolist(), high.tolist()))
+
+
+def stretch_edges(rows: int) -> list[int]:
+    """Where the stretches of a curve begin and end."""
+    edges: list[int] = np.linspace(0, rows, min(STRETCHES, rows) + 1).astype(int).tolist()
+    return edges
 
 
 def band_names() -> list[str]:

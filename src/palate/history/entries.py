@@ -13,6 +13,7 @@ TOTALS = record(
     total="f8",
     learned="i8",  # Every rating ever learned, replaced and removed ones too.
     pool_used="i8",
+    genres_used="i8",
     low="f8",
     high="f8",
     genre_count="i8",
@@ -82,12 +83,6 @@ def position_of(history: History, user: int, item: int) -> int:
 
 
 @step
-def is_full(history: History, user: int) -> bool:
-    full: bool = history.users[user].count == history.users[user].capacity
-    return full
-
-
-@step
 def insert(history: History, user: int, item: int, rating: float, time: float, serial: int) -> int:
     """Put a new pair in its place by time, and give that position. The user must have room."""
     slot = _slot_for(history, user, item)
@@ -115,11 +110,15 @@ def remove(history: History, user: int, position: int) -> None:
     _unindex(history, user, item)
     for later in range(position + 1, len(entries)):
         entries[later - 1] = entries[later]
-    vacated = entries[-1]
-    vacated.item, vacated.serial, vacated.rating, vacated.time = 0, 0, 0.0, 0.0
+    wipe(entries[-1])
     if position < len(entries) - 1:
         _renumber(_lookup_of(history, user), position, -1)
     _tally(history, user, item, rating, -1)
+
+
+@step
+def wipe(entry: Record) -> None:
+    entry.item, entry.serial, entry.rating, entry.time = 0, 0, 0.0, 0.0
 
 
 @step

@@ -13,8 +13,12 @@ from palate.history.entries import (
     USER,
     History,
     entries_of,
+    genres_of,
     index,
+    wipe,
 )
+
+FIRST_CAPACITY = 2  # In a shop, most people never rate more.
 
 
 def empty_history(scale: Scale) -> History:
@@ -34,22 +38,37 @@ def with_room(history: History, raters: Indices) -> History:
     """The history with room for one more rating each time that a user is listed in `raters`."""
     users, extra = _tallied(raters, len(history.users))
     capacities = np.zeros(len(users), np.int64)
-    pool = _plan_moves(history, users, extra, capacities)
+    entries = grown(history.entries, _plan_moves(history, users, extra, capacities))
     history = history._replace(
-        entries=grown(history.entries, pool), lookup=grown(history.lookup, LOOKUP_SLOTS * pool)
+        entries=entries, lookup=grown(history.lookup, LOOKUP_SLOTS * len(entries))
     )
     _move(history, users, capacities)
     return history
 
 
-def with_genres(history: History, items: Indices, counts: Indices, genres: Indices) -> History:
-    """The history in which `items` have these genres, listed end to end, and no others have any."""
-    history.items["genre_count"] = 0
-    history.items["genre_count"][items] = counts
-    history.items["genre_start"][items] = np.cumsum(counts) - counts
-    history.totals["genre_count"] = genres.max(initial=-1) + 1
-    history.totals["most_genres"] = counts.max(initial=0)
-    return history._replace(genres=genres)
+def with_genres(
+    history: History, items: Indices, counts: Indices, genres: Indices
+) -> tuple[History, bool]:
+    """The history in which `items` have these genres, which are listed end to end.
+
+    Also whether that changed the genres of any item that has ratings.
+    """
+    pool = history.totals["genres_used"][0] + len(genres)
+    history = history._replace(genres=grown(history.genres, pool))
+    return history, _assign_genres(history, items, counts, genres)
+
+
+@step
+def make_room(history: History, user: int) -> bool:
+    """Make room for one more of the user's ratings, unless the pool itself must grow."""
+    account = history.users[user]
+    if account.count < account.capacity:
+        return True
+    capacity = max(2 * account.capacity, FIRST_CAPACITY)
+    if history.totals[0].pool_used + capacity > len(history.entries):
+        return False
+    _move_to_end(history, user, capacity)
+    return True
 
 
 def _tallied(raters: Indices, user_count: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -73,7 +92,7 @@ def _plan_moves(
     for row, user in enumerate(users):
         account = history.users[user]
         if account.count + extra[row] > account.capacity:
-            capacities[row] = max(account.count + extra[row], 2 * account.capacity)
+            capacities[row] = max(account.count + extra[row], 2 * account.capacity, FIRST_CAPACITY)
             pool += capacities[row]
     return pool
 
@@ -95,3 +114,25 @@ def _move_to_end(history: History, user: int, capacity: int) -> None:
     for position in range(len(old)):
         new[position] = old[position]
         index(history, user, position)
+        wipe(old[position])
+
+
+@kernel
+def _assign_genres(history: History, items: Indices, counts: Indices, genres: Indices) -> bool:
+    totals, start, rated_item_changed = history.totals[0], 0, False
+    for row, item in enumerate(items):
+        old, new = genres_of(history, item), genres[start : start + counts[row]]
+        start += len(new)
+        same = len(old) == len(new)
+        for place in range(len(new)):
+            same = same and old[place] == new[place]
+        if not same:
+            described = history.items[item]
+            described.genre_start, described.genre_count = totals.genres_used, len(new)
+            for genre in new:
+                history.genres[totals.genres_used] = genre
+                totals.genres_used += 1
+                totals.genre_count = max(totals.genre_count, genre + 1)
+            totals.most_genres = max(totals.most_genres, len(new))
+            rated_item_changed |= described.count > 0
+    return rated_item_changed

@@ -11,6 +11,8 @@ from palate.compiled import Flags, Indices, kernel
 STRANGER = 0
 """The index of every unknown id. Nothing is learned there, so kernels need no special case."""
 
+BULK = 4  # With this many names to find for each id, Polars repays building its own table.
+
 
 class Ids:
     """Numbers ids from 1 in the order in which they first appear.
@@ -45,6 +47,10 @@ class Ids:
 
     def find_all(self, names: pl.Series) -> Indices:
         """The index of each id, or `STRANGER`."""
+        if len(names) > BULK * len(self) + 1000:
+            known = pl.Series(list(self.indices), dtype=pl.String), list(self.indices.values())
+            indices = names.replace_strict(*known, default=STRANGER, return_dtype=pl.Int32)
+            return indices.to_numpy(writable=True)
         found = map(self.indices.get, names.to_list(), repeat(STRANGER))
         return np.fromiter(found, np.int32, len(names))
 

@@ -150,7 +150,7 @@ def _seat_of(state: State, user: int) -> int:
     found = STANDING
     for seat in range(SEATS):
         found = max(found, seat if state.bench[0].user[seat] == user else STANDING)
-    return found
+    return STANDING if user == STRANGER else found  # The stranger marks an empty seat.
 
 
 @vector_step

@@ -10,15 +10,16 @@ write to: each thread gets its own, and it is zeroed when saved.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
-from numba.extending import overload
+import numpy as np
 
-from palate.compiled import INLINED, Function, step
+from palate.compiled import step
+from palate.dispatch import generic
+from palate.dispatch import implements as implements
 from palate.errors import InputError
-from palate.history import History
+from palate.history import STRANGER, History
 
 State = TypeVar("State", bound=tuple[Any, ...])
 NEVER = 2**62
@@ -59,7 +60,7 @@ class Model(ABC, Generic[State]):
 
     @abstractmethod
     def start(self, history: History) -> State:
-        """The state that has learned nothing. `history` is empty, but has the scale and genres."""
+        """The state that has learned nothing. `history` is empty, but has the scale."""
 
     def reserve(self, state: State, history: History, room: Room) -> State:
         """The state with its tables grown to `room`. No prediction may depend on their sizes."""
@@ -76,10 +77,18 @@ class Model(ABC, Generic[State]):
     def rebuild_user(self, state: State, history: History, user: int) -> None:
         """After some of a user's ratings were removed, finish what `unlearn` could not undo."""
 
+    def host(self, state: State, history: History) -> State:
+        """A state that knows a guest, whose entries `history` holds for now as the stranger's.
+
+        It must learn nothing about items. `rebuild_user` is called when the guest has gone.
+        """
+        self.rebuild_user(state, history, STRANGER)
+        return state
+
     def parts(
         self, state: State, history: History, user: int, item: int, time: float
     ) -> dict[str, float]:
-        """Named terms of the prediction. Whatever they leave out is reported as the rest."""
+        """Named terms of the prediction, if the model has them. What they omit is "the rest"."""
         return {}
 
     def _require(self, condition: bool, rule: str) -> None:
@@ -87,44 +96,31 @@ class Model(ABC, Generic[State]):
             raise InputError(f"{self!r} is not valid: {rule}.")
 
 
+@generic
 def predict(state: Any, history: History, user: int, item: int, time: float) -> Guess:
     """Guess a rating and change nothing. The user or the item may have no ratings."""
     raise NotImplementedError
 
 
+@generic
 def learn(state: Any, history: History, user: int, position: int) -> None:
     """Learn the user's entry at `position`, which the history has just taken in."""
 
 
+@generic
 def unlearn(state: Any, history: History, user: int, position: int) -> None:
     """Undo the user's entry at `position`, which the history is about to drop."""
 
 
-_steps: dict[tuple[Callable[..., Any], type], Callable[..., Any]] = {}
-
-
-def implements(slot: Callable[..., Any], state: type) -> Callable[[Function], Function]:
-    """Compile a function as the `predict`, `learn` or `unlearn` step for one type of state."""
-
-    def register(function: Function) -> Function:
-        _steps[slot, state] = function
-        return function
-
-    return register
+def for_another_thread(state: State) -> State:
+    """The same state with working memory of its own."""
+    fields: Any = state
+    if hasattr(state, "scratch"):
+        state = fields._replace(scratch=np.zeros_like(fields.scratch))
+    return state
 
 
 @step
 def point(rating: float) -> Guess:
     """A guess with no range."""
     return Guess(rating, math.nan, math.nan)
-
-
-def _choose_by_state(slot: Callable[..., Any]) -> None:
-    @overload(slot, jit_options=INLINED, strict=False)  # type: ignore[untyped-decorator]
-    def choose(state: Any, *_: Any) -> Callable[..., Any]:
-        chosen = step(_steps.get((slot, state.instance_class), slot))
-        return lambda state, *arguments: chosen(state, *arguments)  # noqa: PLW0108
-
-
-for _slot in (predict, learn, unlearn):
-    _choose_by_state(_slot)

@@ -2,9 +2,12 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from palate.compiled import Floats, Indices, Table, kernel, quick_kernel, record, step, wide
 from palate.history import History
-from palate.history.entries import ABSENT, entries_of, insert, is_full, position_of, remove
+from palate.history.entries import ABSENT, entries_of, insert, position_of, remove
+from palate.history.growth import make_room
 from palate.models.contract import Guess, learn, predict, unlearn
 
 # What became of a rating.
@@ -21,6 +24,12 @@ class Batch(NamedTuple):
     items: Indices
     ratings: Floats
     times: Floats
+
+    @classmethod
+    def of(cls, *columns: Any) -> "Batch":
+        """A batch of plain arrays. A read-only or strided one would compile every loop again."""
+        kinds = zip(columns, ("i4", "i4", "f8", "f8"), strict=True)
+        return cls._make(np.require(column, kind, ["C", "A", "W"]) for column, kind in kinds)
 
     def rows(self, start: int, stop: int) -> "Batch":
         return Batch(*(column[start:stop] for column in self))  # type: ignore[arg-type]
@@ -51,7 +60,7 @@ def rate(
         if outcome == REPLACED or positional:
             unlearn(state, history, user, position)
         remove(history, user, position)
-    elif is_full(history, user):
+    elif not make_room(history, user):
         return NO_ROOM
 
     position = insert(history, user, item, rating, time, serial)

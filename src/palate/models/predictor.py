@@ -13,7 +13,7 @@ from palate.errors import InputError
 from palate.history import Ids
 from palate.history.growth import empty_history, with_genres, with_room, with_rows
 from palate.models import loops
-from palate.models.contract import NEVER, Model, Room
+from palate.models.contract import NEVER, Model, Room, for_another_thread
 from palate.models.loops import GUESS, Batch
 
 CHUNK = 1 << 16  # Rows in one call of a kernel: few enough to stay in cache and to heed Ctrl-C.
@@ -35,14 +35,13 @@ class Predictor:
         self.model = model
         self.users, self.items, self.genres = Ids(), Ids(), Ids(())
         self.history = empty_history(scale)
-        self._describe(catalog or Catalog())
+        self.state = model.start(self.history)
+        self.describe(catalog or Catalog())
         if model.needs_genres and not self.genres:
             raise InputError(
                 f"{model.name} compares genres, and no item has any. Give a file with the columns "
                 "item and genres: --items FILE, or items=palate.read_items(FILE)."
             )
-        self.state = model.start(self.history)
-        self.reserve(0)
 
     @property
     def learned(self) -> int:
@@ -54,12 +53,17 @@ class Predictor:
         return self.learned >= self.model.next_refit(self.state)
 
     def admit(self, ratings: Ratings) -> Batch:
-        """Give the ratings' ids their indices, and make room for them."""
+        """Give the ratings' ids their indices, and make room for them in the history."""
+        batch = self.name(ratings)
+        self.history = with_room(self.history, batch.users)
+        return batch
+
+    def name(self, ratings: Ratings) -> Batch:
+        """Give the ratings' ids their indices."""
         with self.adding_ids():
             users = self.users.add_all(ratings.user_ids, ratings.users)
             items = self.items.add_all(ratings.item_ids, ratings.items)
-        self.history = with_room(self.history, users)
-        return Batch(users, items, ratings.values, ratings.times)
+        return Batch.of(users, items, ratings.values, ratings.times)
 
     @contextmanager
     def adding_ids(self) -> Iterator[None]:
@@ -77,13 +81,14 @@ class Predictor:
         """The ratings as a batch to predict, with unknown ids as the stranger."""
         users = self.users.find_all(ratings.user_ids)[ratings.users]
         items = self.items.find_all(ratings.item_ids)[ratings.items]
-        return Batch(users, items, ratings.values, ratings.times)
+        return Batch.of(users, items, ratings.values, ratings.times)
 
-    def reserve(self, ratings: int) -> None:
-        """Make room for every id so far, and in the model for that many more ratings."""
-        room = Room(len(self.users), len(self.items), ratings)
+    def reserve(self, ratings: int, new_ids: int = 0) -> Room:
+        """Make room for every id so far and `new_ids` more, and for that many more ratings."""
+        room = Room(len(self.users) + new_ids, len(self.items) + new_ids, ratings)
         self.history = with_rows(self.history, room.users, room.items)
         self.state = self.model.reserve(self.state, self.history, room)
+        return room
 
     def learn(self, batch: Batch, *, guess: bool = False, refit: bool = True) -> Iterator[Learned]:
         """Learn an admitted batch, a stretch at a time.
@@ -120,21 +125,24 @@ class Predictor:
 
         def guess_chunk(start: int) -> None:
             rows = pairs.rows(start, start + CHUNK)
-            state = self.state
-            if hasattr(state, "scratch"):
-                state = state._replace(scratch=np.zeros_like(state.scratch))
+            state = for_another_thread(self.state)
             loops.guess_all(state, self.history, rows, guesses[start : start + CHUNK])
 
         on_all_cores(guess_chunk, range(0, len(guesses), CHUNK))
         return guesses
 
-    def _describe(self, catalog: Catalog) -> None:
-        """Give the catalogue's items their indices and genres."""
+    def describe(self, catalog: Catalog) -> bool:
+        """Take in items and their stated genres. Say whether any rated item's genres changed."""
         names, lists = catalog.frame["item"], catalog.frame["genres"]
-        items = self.items.add_all(names, np.arange(len(names), dtype=np.int32))
-        counts = lists.list.len().fill_null(0).cast(pl.Int32).to_numpy()
+        with self.adding_ids():
+            items = self.items.add_all(names, np.arange(len(names), dtype=np.int32))
         for genre in catalog.genres:
             self.genres.add(genre)
-        genres = self.genres.find_all(lists.explode().drop_nulls())
-        self.history = with_rows(self.history, len(self.users), len(self.items))
-        self.history = with_genres(self.history, items, counts, genres)
+        self.history, changed = with_genres(
+            self.history,
+            items[lists.is_not_null().to_numpy()],
+            lists.drop_nulls().list.len().cast(pl.Int32).to_numpy(writable=True),
+            self.genres.find_all(lists.explode().drop_nulls()),
+        )
+        self.reserve(0)
+        return changed

@@ -18,6 +18,7 @@ PROTOCOLS = {
     "time": "The models learned the first 90% of the ratings, and predicted the last 10%.",
     "per-user": "The models predicted the latest tenth of each user's ratings from the rest.",
     "random": "The models learned a random 90% of the ratings, and predicted the other 10%.",
+    "next": "In the last 10%, each item that someone went on to like was looked for on their list.",
     "test": "The models learned these ratings, and predicted those of a separate test file.",
 }
 

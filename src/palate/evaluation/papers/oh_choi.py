@@ -8,8 +8,9 @@ from palate.compiled import Floats, Stopwatch
 from palate.data import Ratings
 from palate.errors import InputError
 from palate.evaluation.exhibits import Chart, Sheet
+from palate.evaluation.metrics import stretch_edges
 from palate.evaluation.papers.study import Claim, Study, movielens_name, verdict
-from palate.evaluation.papers.sweep import USER_WEIGHTS, Outcome, stretch_edges, sweep
+from palate.evaluation.papers.sweep import USER_WEIGHTS, Outcome, sweep
 from palate.models import Blend, Model, Pearson, PearsonPlain
 from palate.models.loops import LATE
 from palate.models.predictor import Predictor

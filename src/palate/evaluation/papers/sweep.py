@@ -7,7 +7,7 @@ import numpy as np
 
 from palate.compiled import Floats, Table, kernel, record, step, wide
 from palate.data import Ratings
-from palate.evaluation.metrics import STRETCHES
+from palate.evaluation.metrics import stretch_edges
 from palate.history import History
 from palate.history.entries import ABSENT, position_of
 from palate.models import Pearson, PearsonPlain
@@ -60,11 +60,6 @@ def sweep(ratings: Ratings, settings: Sequence[Pearson | PearsonPlain]) -> list[
             _sweep(states, predictor.history, batch.rows(start, stop), sampled[start:stop], stretch)
             advance(stop - start)
     return [_outcome(model, tallies[:, index]) for index, model in enumerate(settings)]
-
-
-def stretch_edges(rows: int) -> list[int]:
-    edges: list[int] = np.linspace(0, rows, min(STRETCHES, rows) + 1).astype(int).tolist()
-    return edges
 
 
 def _sharing(learned: State, setting: State) -> State:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from palate.compiled import Indices, kernel, step
 from palate.history.entries import GOLDEN_RATIO
 
-EMPTY = 0  # No key is 0, since the stranger is never learned.
+EMPTY = 0
 MOST_FULL = 0.75
 
 
@@ -40,7 +40,7 @@ def with_room(table: GenreCounts, keys: int) -> GenreCounts:
 @step
 def slot_of(table: GenreCounts, user: int, genre: int) -> int:
     """The slot of the user's genre, or the empty one where it belongs."""
-    key, last = user << 32 | genre, len(table.keys) - 1
+    key, last = _key(user, genre), len(table.keys) - 1
     scattered = user * GOLDEN_RATIO >> 7
     slot, stride = (scattered + genre) & last, scattered >> 3 | 1
     while table.keys[slot] != key and table.keys[slot] != EMPTY:
@@ -52,14 +52,19 @@ def slot_of(table: GenreCounts, user: int, genre: int) -> int:
 def claim_slot(table: GenreCounts, user: int, genre: int) -> int:
     slot = slot_of(table, user, genre)
     table.used[0] += table.keys[slot] == EMPTY
-    table.keys[slot] = user << 32 | genre
+    table.keys[slot] = _key(user, genre)
     return slot
+
+
+@step
+def _key(user: int, genre: int) -> int:
+    return user << 32 | genre + 1
 
 
 @kernel
 def _copy(source: GenreCounts, target: GenreCounts) -> None:
     for old, key in enumerate(source.keys):
         if key != EMPTY:
-            new = claim_slot(target, key >> 32, key & 0xFFFFFFFF)
+            new = claim_slot(target, key >> 32, (key & 0xFFFFFFFF) - 1)
             for cycle in range(source.counts.shape[1]):
                 target.counts[new, cycle] = source.counts[old, cycle]

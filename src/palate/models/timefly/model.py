@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from palate.compiled import Record, Table, grown, kernel, record, step, wide
-from palate.history import History
+from palate.history import STRANGER, History
 from palate.history.entries import entries_of, genres_of, item_mean, user_mean
 from palate.models import contract
 from palate.models.contract import Guess, Model, Room, implements, point
@@ -74,6 +74,12 @@ class TimeFly(Model[State]):
     def rebuild_user(self, state: State, history: History, user: int) -> None:
         _even_out_after_removal(state, history, user)
 
+    def host(self, state: State, history: History) -> State:
+        room = Room(users=1, items=0, ratings=history.users["count"][STRANGER])
+        guest = self.reserve(self.start(history), history, room)
+        _count_all(guest, history, STRANGER)
+        return guest
+
 
 @dataclass(frozen=True)
 class Itfa(TimeFly):
@@ -128,6 +134,13 @@ def unlearn(state: State, history: History, user: int, position: int) -> None:
 
 @kernel
 def _even_out_after_removal(state: State, history: History, user: int) -> None:
+    _even_out(state, history, user)
+
+
+@kernel
+def _count_all(state: State, history: History, user: int) -> None:
+    for position in range(history.users[user].count):
+        _count_at(state, history, user, position, 1)
     _even_out(state, history, user)
 
 

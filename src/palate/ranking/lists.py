@@ -1,0 +1,152 @@
+"""Top-N lists, each item with its predicted rating and its reason.
+
+The order never depends on how many items are asked for, so pages do not overlap.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+from palate.compiled import Indices, Record, Table, kernel, record, step, wide
+from palate.history import STRANGER, History
+from palate.models.loops import guess
+from palate.ranking import mix, shortlist
+from palate.ranking.best import Heap, item_of, key_of, offer, sort_best_first
+from palate.ranking.filters import Filters, Sieve, passes, pool_item, pool_size
+from palate.ranking.links import link_weight
+from palate.ranking.state import TRAIL, TRENDING, WEEK, Ranker
+from palate.ranking.trails import LIKED, UNRATED, liking_at
+from palate.ranking.trends import share
+
+ORDERS = ("next", "rating", "trending", "popular")
+NEXT, RATING, BY_TREND, POPULAR, APPEAL = range(5)
+
+# How the user met the items that led to a recommendation.
+NO_SOURCE, LIKED_IT, RATED_IT, SAW_IT = range(4)
+LISTED = record(item="i4", rating="f8", low="f8", high="f8", how="i4", first="i4", second="i4")
+
+# The chance of liking an item is a logistic curve over the scale, in its predicted rating.
+EVEN_CHANCE, CURVE_WIDTH = 0.625, 0.125
+LIKING_WEIGHT = 1.0
+WELL_RATED = 5  # With fewer ratings, an item comes after all the others in the order by rating.
+CLEAR_PULL = 0.002  # A weaker pull is no reason for a recommendation.
+
+
+class Query(NamedTuple):
+    order: int
+    time: float
+    offset: int
+    item_count: int
+    filters: Filters
+
+
+@kernel
+def list_all(
+    state: Any,
+    rated: History,
+    seen: History,
+    ranker: Ranker,
+    query: Query,
+    users: Indices,
+    heap: Heap,
+    lists: Table,
+) -> None:
+    """Fill each user's row of `lists`, and end a short one with the stranger.
+
+    `heap` is working memory, as long as the offset and a row together.
+    """
+    for row, user in enumerate(users):
+        sieve = Sieve(query.filters, rated, seen, wide(user), query.item_count)
+        shortlist.gather(ranker, ranker.users[user])
+        heap[:] = 0
+        count = drawn = 0
+        if query.order == NEXT:
+            drawn = _order_shortlist(state, ranker, sieve, query.time, heap)
+            count = sort_best_first(heap)
+        if count < len(heap):
+            order = APPEAL if query.order == NEXT else query.order
+            _scan(state, ranker, sieve, order, query.time, drawn, heap[count:])
+            count += sort_best_first(heap[count:])
+        shortlist.clear(ranker)
+
+        for place, listed in enumerate(lists[row]):
+            rank = query.offset + place
+            listed.item = item = item_of(heap[rank]) if rank < count else STRANGER
+            listed.rating, listed.low, listed.high = guess(
+                state, rated, sieve.user, item, query.time
+            )
+            _give_reason(ranker, ranker.users[user], item, listed)
+
+
+@step
+def _order_shortlist(state: Any, ranker: Ranker, sieve: Sieve, time: float, heap: Heap) -> int:
+    """Keep the items most likely to be picked and then liked. Give the shortlist's length."""
+    desk, trail = ranker.scratch.desk[0], ranker.users[sieve.user]
+    count = shortlist.draw_up(ranker, sieve)
+    if count < 2 * TRENDING:  # A narrow filter has left few of the linked and leading items.
+        spare = desk.heap[:TRENDING]
+        spare[:] = 0
+        _scan(state, ranker, sieve, APPEAL, time, count, spare)
+        count = shortlist.add_kept(desk.items, count, spare)
+    mix.score(ranker, trail, mix.context_of(trail, time), count)
+
+    for place in range(count - 1, -1, -1):
+        item, picking = wide(desk.items[place]), desk.scores[place]
+        if key_of(picking, item) > heap[0]:  # Liking only lowers a score.
+            rating = guess(state, sieve.rated, sieve.user, item, time).rating
+            odds_against = math.exp((EVEN_CHANCE - _liking(sieve.rated, rating)) / CURVE_WIDTH)
+            offer(heap, key_of(picking - LIKING_WEIGHT * math.log1p(odds_against), item))
+    return count
+
+
+@step
+def _scan(
+    state: Any, ranker: Ranker, sieve: Sieve, order: int, time: float, drawn: int, heap: Heap
+) -> None:
+    """Keep the best of all the items that pass, less the first `drawn` on the desk."""
+    for index in range(pool_size(sieve)):
+        item = pool_item(sieve, index)
+        if order == RATING:
+            score = _liking(sieve.rated, guess(state, sieve.rated, sieve.user, item, time).rating)
+            score -= 2 * (sieve.rated.items[item].count < WELL_RATED)
+        elif order == APPEAL:
+            score = shortlist.appeal(ranker, item)
+        else:
+            score = share(ranker, item, WEEK) if order == BY_TREND else ranker.items[item].picks
+        key = key_of(score, item)
+        if key > heap[0] and not shortlist.is_among(ranker.scratch.desk[0].items[:drawn], item):
+            offer(heap, key if passes(sieve, ranker, item) else 0)
+
+
+@step
+def _give_reason(ranker: Ranker, trail: Record, item: int, listed: Record) -> None:
+    """Name the one or two items on the trail that pull the item hardest."""
+    first = second = -1
+    strongest = next_strongest = CLEAR_PULL
+    for back in range(min(trail.picks, shortlist.SOURCES, TRAIL)):
+        _, far = shortlist.source_weights(ranker, trail, back)
+        pull = float(far) * link_weight(ranker, wide(trail.items[back]), item)
+        if pull > strongest:
+            first, second, strongest, next_strongest = back, first, pull, strongest
+        elif pull > next_strongest:
+            second, next_strongest = back, pull
+    listed.how = _how(trail, first)
+    listed.first = trail.items[first] if first >= 0 else STRANGER
+    listed.second = (
+        trail.items[second] if second >= 0 and _how(trail, second) == listed.how else STRANGER
+    )
+
+
+@step
+def _how(trail: Record, back: int) -> int:
+    if back < 0:
+        return NO_SOURCE
+    if trail.liking[back] == UNRATED:
+        return SAW_IT
+    return LIKED_IT if liking_at(trail, back) >= LIKED else RATED_IT
+
+
+@step
+def _liking(history: History, rating: float) -> float:
+    totals = history.totals[0]
+    place: float = (rating - totals.low) / (totals.high - totals.low)
+    return place

@@ -1,0 +1,60 @@
+"""Why a prediction is what it is, and how a user's taste has moved."""
+
+import math
+from collections import Counter
+from datetime import UTC, datetime
+
+import numpy as np
+
+from palate.history import STRANGER
+from palate.history.listing import own_entries
+from palate.models import Itfa
+from palate.recommender.engine import Engine
+from palate.recommender.results import Cycle
+
+LEADING_GENRES = 3
+
+
+def parts_of(engine: Engine, user: int, item: int, time: float, rating: float) -> dict[str, float]:
+    """Named parts that add up to the predicted `rating`."""
+    predictor = engine.predictor
+    parts = predictor.model.parts(predictor.state, predictor.history, user, item, time)
+    if not parts:  # The model names none, so see what it says when told less.
+        level, with_item, with_user = (
+            engine.guess_one(predictor.state, predictor.history, *pair, time)[0]
+            for pair in ((STRANGER, STRANGER), (STRANGER, item), (user, STRANGER))
+        )
+        parts = {
+            "overall level": level,
+            "this item": with_item - level,
+            "this user": with_user - level,
+        }
+    return {**parts, "the rest": rating - sum(parts.values())}
+
+
+def timeline_of(engine: Engine, user: int) -> list[Cycle]:
+    """The user's history in the cycles of the improved TimeFly algorithm."""
+    history, genre_names = engine.predictor.history, engine.predictor.genres.names
+    entries = own_entries(history, user)
+    count = min(Itfa.cycles, len(entries))
+    timeline = []
+    for cycle in range(count):
+        rows = entries[np.arange(len(entries)) * count // len(entries) == cycle]
+        items = history.items[rows["item"]]
+        lengths = items["genre_count"]
+        places = np.repeat(items["genre_start"] - np.cumsum(lengths) + lengths, lengths)
+        genres = Counter(history.genres[places + np.arange(len(places))].tolist())
+        timeline.append(
+            Cycle(
+                first=_moment(np.fmin.reduce(rows["time"])),
+                last=_moment(np.fmax.reduce(rows["time"])),
+                ratings=len(rows),
+                mean=float(rows["rating"].mean()),
+                genres=[str(genre_names[genre]) for genre, _ in genres.most_common(LEADING_GENRES)],
+            )
+        )
+    return timeline
+
+
+def _moment(seconds: float) -> datetime | None:
+    return None if math.isnan(seconds) else datetime.fromtimestamp(seconds, UTC)
