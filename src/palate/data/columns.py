@@ -15,7 +15,6 @@ Choice: TypeAlias = str | int | None
 """A column's name, or its position counted from 1. None leaves the choice to Palate."""
 
 NO_COLUMN = "none"
-WITH_OPTION = ("user", "item", "rating", "time", "title", "genres")
 OTHER_EVENTS = ("release", "birth", "dob", "signup", "join", "publish", "regist", "launch", "expir")
 """A column of dates with one of these in its name is not when the rating was given."""
 
@@ -88,12 +87,12 @@ class Columns:
             ):
                 self.roles["clock"] = column
 
-    def require(self, role: str) -> None:
+    def require(self, role: str, *, by_option: bool = True) -> None:
         if role in self.roles:
             return
         header = self.table.header
         found = f"Its columns are {listed(header)}." if header else "Its first rows are below."
-        remedy = f"Name one with --{role}-col." if role in WITH_OPTION else f'Call one "{role}".'
+        remedy = f"Name one with --{role}-col." if by_option else f'Call one "{role}".'
         preview = "" if header else self.table.preview()
         raise InputError(f"{self.table.name} has no {role} column. {found} {remedy}{preview}")
 

@@ -40,7 +40,7 @@ def lay_out_items(columns: Columns) -> None:
             columns.assume("item", columns.roles["title"])
         elif columns.lacks("item") and 0 in columns.free():
             columns.assume("item", 0)
-    columns.require("item")
+    columns.require("item", by_option=False)
 
 
 def genre_flags(columns: Columns) -> dict[int, str]:

@@ -1,8 +1,9 @@
 """Lays out a table of users and items: its ids, its rating if it needs one, and its time."""
 
 from palate.data.columns import Columns
-from palate.data.names import ranks
+from palate.data.names import plain, ranks
 
+ROW_NUMBERS = ("", "unnamed", "index", "row")
 STARS, PERCENT = 10, 100
 """The size of an obvious rating, and of a possible one."""
 
@@ -93,5 +94,6 @@ def _candidates(columns: Columns) -> list[int]:
     """The free columns, less those that are empty and a spreadsheet's row numbers."""
     table = columns.table
     if table.header:
-        return [n for n in columns.free() if table.header[n] and not columns.looks(n).empty]
+        named = [n for n in columns.free() if plain(table.header[n]) not in ROW_NUMBERS]
+        return [n for n in named if not columns.looks(n).empty]
     return [n for n in columns.free() if not (table.from_file and columns.looks(n).empty)]

@@ -48,7 +48,7 @@ def read_predictions(source: object, *, date_format: str | None = None) -> pl.Da
     lay_out(columns, rated=columns.lacks("predicted") and not table.header)
     if "rating" in columns.roles:
         columns.roles["predicted"] = columns.roles.pop("rating")
-    columns.require("predicted")
+    columns.require("predicted", by_option=False)
 
     rows = Rows(columns, skip=None)
     pairs = _pairs(rows, date_format)

@@ -1,6 +1,7 @@
 """Checks a table's cells as ids, numbers and times, and marks the rows that fail."""
 
 from collections.abc import Collection, Iterable
+from itertools import permutations
 
 import polars as pl
 
@@ -13,6 +14,7 @@ from palate.data.values.times import Times, parse_times
 from palate.errors import InputError
 
 INCOMPLETE = "the row is incomplete"
+TOTALS = r"(?i)^(?:(?:grand )?totals?|sum|average|mean):?$"
 SHORTEST_TIME = 9
 """The fewest characters in a Unix time or a full date, for telling that one was cut off."""
 
@@ -30,6 +32,7 @@ class Rows:
         if self.table.from_file:
             self._drop_where_all(map(self.empty, self.roles))
             self._drop_repeated_headers()
+            self._drop_totals()
 
     def empty(self, role: str) -> pl.Series:
         cells = self.cells[role]
@@ -88,6 +91,13 @@ class Rows:
             self._drop_where_all(
                 cells.rows(cells.values == str(names[role])) for role, cells in self.cells.items()
             )
+
+    def _drop_totals(self) -> None:
+        """A spreadsheet's row of totals has its label in place of one id, and lacks the other."""
+        for labelled, other in permutations(self.cells.keys() & {"user", "item"}, 2):
+            cells, empty = self.cells[labelled], self.empty(other)
+            if cells.values.dtype == pl.String and empty.any():
+                self.faults.drop(empty & cells.rows(cells.values.str.contains(TOTALS)))
 
     def _drop_where_all(self, marks: Iterable[pl.Series]) -> None:
         rows = self.faults.kept

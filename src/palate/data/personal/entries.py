@@ -70,13 +70,22 @@ def _lay_out(table: Table) -> Columns:
         columns.by_name(role)
     if not columns.roles.keys() & {"imdb", "title"}:
         columns.by_name("item", "id")
-    if columns.roles.keys() & {"imdb", "title", "item"}:
+    if columns.roles:
         columns.find_time()
+        if not columns.roles.keys() & {"imdb", "title", "item"}:
+            filled = [column for column in columns.free() if not columns.looks(column).empty]
+            if filled:
+                columns.assume("title", filled[0])
+            columns.require("title", by_option=False)
         return columns
 
     if not table.width:
         raise table.lacking("title")
-    columns = Columns(_typed_list(table) if isinstance(table, Delimited) else table, {})
+    return _by_values(Columns(_typed_list(table) if isinstance(table, Delimited) else table, {}))
+
+
+def _by_values(columns: Columns) -> Columns:
+    """The title comes first. The other columns may be a year, a rating and a time."""
     for column in columns.free():
         looks = columns.looks(column)
         role = "title" if column == 0 else "rating"

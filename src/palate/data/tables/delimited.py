@@ -7,7 +7,7 @@ from functools import cached_property
 import polars as pl
 
 from palate.data.tables.dialect import ALIGNED, field_pattern, sniff
-from palate.data.tables.table import SAMPLE_ROWS, Table, cell, check_width, numbered
+from palate.data.tables.table import Table, cell, check_width, numbered
 from palate.data.tables.unpacking import File, check_lines
 from palate.errors import InputError
 
@@ -87,10 +87,10 @@ class Delimited(Table):
 
 def read_delimited(file: File, separator: str | None, named: Collection[str]) -> Delimited:
     """The table in a file of UTF-8 text."""
-    name, data = file.name, _plain_lines(file.data)
-    check_lines(File(name, data))
+    name, data = file
+    check_lines(file)
     opening = data[: data.find(b"\n", SAMPLE_BYTES) + 1 or None].decode(errors="replace")
-    if "\0" in opening[:SAMPLE_ROWS]:
+    if opening.count("\0") > max(1, len(opening) // 1000):
         raise InputError(
             f"{name} is not CSV, JSON, Parquet or a workbook. If it is text, name its "
             "encoding with --encoding."
@@ -110,14 +110,6 @@ def read_delimited(file: File, separator: str | None, named: Collection[str]) ->
     if separator == ALIGNED or f'{separator} "' in opening:
         table.mend()
     return table
-
-
-def _plain_lines(data: bytes) -> bytes:
-    """Text without the line ends of old Macs, or the end mark of DOS."""
-    opening = data[:SAMPLE_BYTES]
-    if opening.count(b"\r") > 2 * opening.count(b"\n"):
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data.removesuffix(b"\x1a")
 
 
 def _is_long(separator: str) -> bool:

@@ -20,8 +20,9 @@ OPTIONAL_ROLES = {"title", "genres", "available", "imdb", "year"}
 BROKEN = "\0broken"
 """The key of the object that stands in for a line that is not one."""
 
-_JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*(\[|\]|\{\s*["}]))')
-_LINES = re.compile(rb"\s*\{[^\n]*\n\s*\{")
+_COMMENTS = rb"(?:\s*+(?:#|//)[^\n]*\n){0,9}\s*+"
+_JSON = re.compile(_COMMENTS + rb'(\{\s*["}]|\[\s*(\[|\]|\{\s*["}]))')
+_LINES = re.compile(_COMMENTS + rb"\{[^\n]*+\n\s*+\{")
 _ARRAY = re.compile(rb'\s*(\{\s*"[^"]*"\s*:\s*)?(?=\[\s*\{)')
 
 

@@ -2,12 +2,13 @@
 
 import codecs
 import math
+import re
 from collections.abc import Iterable
 
 import charset_normalizer
 import polars as pl
 
-from palate.data.tables.delimited import read_delimited
+from palate.data.tables.delimited import SAMPLE_BYTES, read_delimited
 from palate.data.tables.frames import read_memory
 from palate.data.tables.json_rows import is_json, read_json
 from palate.data.tables.locating import Kind, is_location, locate
@@ -42,6 +43,7 @@ def open_table(
     if file.data.startswith((ZIP, OLD_WORKBOOK)):
         return read_workbook(file, kind, named)
     file, encoding = _as_utf8(file, encoding)
+    file = _plain_lines(file)
     if sep is None and is_json(file):
         table = read_json(file, named, sparse=kind == "items")
     else:
@@ -71,6 +73,16 @@ def _as_utf8(file: File, encoding: str | None) -> tuple[File, str]:
             f"{name} cannot be read as {quoted(encoding)}. Give another --encoding, such as cp1251."
         ) from error
     return File(name, data.removeprefix(codecs.BOM_UTF8)), encoding
+
+
+def _plain_lines(file: File) -> File:
+    """Text without the line ends of old Macs, the end mark of DOS, or a Markdown fence."""
+    data = file.data.removesuffix(b"\x1a")
+    if data.count(b"\r", 0, SAMPLE_BYTES) > 2 * data.count(b"\n", 0, SAMPLE_BYTES):
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if fence := re.match(rb"```\w*", data):
+        data = data[fence.end() :].rstrip().removesuffix(b"```")
+    return File(file.name, data)
 
 
 def _encoding_of(file: File) -> str:

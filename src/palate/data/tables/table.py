@@ -139,7 +139,7 @@ def check_width(name: str, width: int) -> None:
 @contextmanager
 def parsing(name: str, form: str, *errors: type[Exception]) -> Iterator[None]:
     """Turn a parser's failure into a message."""
-    failures = (*POLARS_ERRORS, OSError, *errors)
+    failures: tuple[type[BaseException], ...] = (*POLARS_ERRORS, OSError, *errors)
     try:
         yield
     except failures as error:

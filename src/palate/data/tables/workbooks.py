@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 MAX_CELLS = 50_000_000
 """A sheet is held as a full grid, out to its farthest cell."""
-DAY_ZERO = r"^1899-12-3[01] "
-"""The date that a cell with only a time of day is given."""
+PADDING = r"^1899-12-3[01] | 00:00:00$"
+"""The date that a cell with only a time is given, and the time for one with only a date."""
 
 
 def read_workbook(file: File, kind: str, named: Collection[str]) -> Table:
@@ -44,7 +44,7 @@ def read_workbook(file: File, kind: str, named: Collection[str]) -> Table:
 def _table(file: File, sheet: "fastexcel.ExcelSheet", named: Collection[str]) -> Table:
     grid = sheet.to_polars()
     first, header = find_start(grid.head(SAMPLE_ROWS).fill_null("").rows(), named)
-    cells = grid.lazy().slice(first).with_columns(pl.all().str.replace(DAY_ZERO, ""))
+    cells = grid.lazy().slice(first).with_columns(pl.all().str.replace(PADDING, ""))
     name = f'{file.name}, sheet "{sheet.name}"'
     return Table.of(cells, header, name=name, form="workbook", first_row=first + 1)
 

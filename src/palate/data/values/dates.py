@@ -31,6 +31,8 @@ def parse_dates(texts: pl.Series, date_format: str | None) -> tuple[pl.Series, s
     """
     order = date_format.lower() if date_format and date_format.lower() in ORDERS else None
     pattern = date_format if date_format and not order else None
+    if pattern and "%" not in pattern:
+        raise _no_format(pattern)
     if exact := pattern or _iso_format(texts):
         seconds = _by_pattern(texts, exact)
         if not pattern:
@@ -63,10 +65,14 @@ def _by_pattern(texts: pl.Series, pattern: str) -> pl.Series:
     try:
         moments = texts.str.to_datetime(pattern, time_unit="us", strict=False)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise InputError(
-            f"{quoted(pattern)} is not a date format. Give dmy, mdy, or a pattern such as %d/%m/%Y."
-        ) from error
+        raise _no_format(pattern) from error
     return epoch_seconds(moments)
+
+
+def _no_format(pattern: str) -> InputError:
+    return InputError(
+        f"{quoted(pattern)} is not a date format. Give dmy, mdy, or a pattern such as %d/%m/%Y."
+    )
 
 
 def epoch_seconds(moments: pl.Series) -> pl.Series:

@@ -7,6 +7,8 @@ import polars as pl
 
 MISSING = ["na", "n/a", "#n/a", "<na>", "null", "none", "nil", "nat", r"\n", "-", "–", "—"]
 """What tools write for "no value". As an id, each is still an id."""
+_GROUPED = r"^\d{1,3}(?:[. '’]\d{3}){2,}$"
+"""Digits in groups of three. With only one mark, it is a decimal mark."""
 _MISSING = f"(?i)^(?:{'|'.join(map(pl.escape_regex, MISSING))})$"
 
 
@@ -27,7 +29,9 @@ def numbers(values: pl.Series) -> pl.Series:
         values = values.cast(pl.String)
     parsed = values.cast(pl.Float64, strict=False)
     if values.dtype == pl.String and parsed.null_count() > values.null_count():
-        plain = values.str.replace_many([",", "−"], [".", "-"])
+        plain = values.str.normalize("NFKC").str.replace_many([",", "−"], [".", "-"])
+        if (grouped := plain.str.contains(_GROUPED)).any():
+            plain = plain.str.replace_all(r"\D", "").zip_with(grouped, plain)
         parsed = plain.cast(pl.Float64, strict=False)
     return parsed if math.isfinite(parsed.sum()) else parsed.set(~parsed.is_finite(), None)
 
