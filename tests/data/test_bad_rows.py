@@ -47,6 +47,10 @@ def test_the_first_bad_row_is_the_one_named(saved):
     assert "line 2" in refusal(read_ratings, saved("user,item,rating\na,x,four\n,x,4\n"))
 
 
+def test_a_bad_first_row_is_not_taken_for_a_header(saved):
+    assert "line 1" in refusal(read_ratings, saved("a,x,four\nb,x,4\na,y,5\n"))
+
+
 def test_lines_are_counted_through_values_that_span_them(saved):
     text = 'user,item,review,rating\na,x,"one\ntwo\nthree",4\nb,x,,four\n'
     assert "line 5" in refusal(read_ratings, saved(text))

@@ -75,6 +75,10 @@ def test_a_date_of_something_else_is_not_the_time(saved):
     assert not read_ratings(saved("user,item,rating,release date\na,x,4,1999-03-31\n")).timed
 
 
+def test_a_code_with_dashes_is_not_a_date(saved):
+    assert rows_of(saved("123-45-6789,1.2.3,4\n")) == [("123-45-6789", "1.2.3", 4, None)]
+
+
 def test_times_can_be_ignored():
     assert not read_ratings(FRAME, time_col="none").timed
 

@@ -56,6 +56,9 @@ FILES = {
     "guarded zeros": CSV.replace("007", '="007"'),
     "Markdown fence": f"```csv\n{CSV}```\n",
     "pandas, with no names": pd.DataFrame(ROWS).to_csv(index=False),
+    "R, with row names": '"user","item","rating","time"\n'
+    + "".join(f'"{n}",{line}\n' for n, line in enumerate(BODY.splitlines(), 1)),
+    "each line in one cell": "".join(f'"{line}"\n' for line in CSV.splitlines()),
     "gzip": gzip.compress(CSV.encode()),
     "bzip2": bz2.compress(CSV.encode()),
     "xz": lzma.compress(CSV.encode()),
@@ -78,6 +81,7 @@ MEMORY = {
     "pandas": FRAME.to_pandas(),
     "pandas with an index": FRAME.to_pandas().set_index(["user", "item"]),
     "pandas with no names": pd.DataFrame(ROWS),
+    "pandas with odd extras": FRAME.to_pandas().assign(a=1j, b=pd.Period("2020"), c=object()),
     "Arrow": FRAME.to_arrow(),
     "tuples": ROWS,
     "lists under a header": [NAMES[::-1], *(row[::-1] for row in ROWS)],

@@ -35,6 +35,8 @@ def items_of(source, **options):
         ),
         'id,movie,adult,Crime,Drama,genre_War\n1,"Léon, The (1994)",0,1,x,0\n007,1917,1,0,,TRUE\n',
         'id,title,year,genres\n1,"Léon, The",1994,Crime|Drama\n007,1917,,War\n',
+        'id,title,genre 1,genre 2\n1,"Léon, The (1994)",Crime,Drama\n007,1917,War,\n',
+        "Artikel;Titel;Jahr;Sparte\n1;Léon, The (1994);1994;Crime, Drama\n007;1917;2019;War\n",
         "1::Léon, The (1994)::Crime|Drama\n007::1917::War\n".encode("latin-1"),
         f"1|Léon, The (1994)|||x|{flags('Crime', 'Drama')}\n007|1917|||y|{flags('War', 'unknown')}",
         json.dumps(OBJECTS),
@@ -52,8 +54,17 @@ def test_items_are_read_from_memory(source):
     assert items_of(source) == ITEMS
 
 
+def test_the_pipes_between_genres_are_not_the_separator(saved):
+    assert items_of(saved("1,Up,A|B|C|D\n")) == [("1", "Up", ["A", "B", "C", "D"])]
+
+
 def test_no_genre_differs_from_none_stated():
-    rows = [(1, "A", "(no genres listed)"), (2, "B", None), (3, "C", []), (4, "D", ["Toys, Games"])]
+    rows = [
+        (1, "A", "(no genres listed)"),
+        (2, "B", float("nan")),
+        (3, "C", []),
+        (4, "D", ["Toys, Games"]),
+    ]
     assert read_items(rows).frame["genres"].to_list() == [[], None, [], ["Toys, Games"]]
 
 

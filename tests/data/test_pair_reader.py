@@ -23,6 +23,10 @@ def test_a_rating_beside_a_pair_is_ignored(source):
     assert read_pairs(source).rows() == PAIRS
 
 
+def test_a_pair_is_not_taken_for_a_header(saved):
+    assert len(read_pairs([("user", "movie")])) == len(read_pairs(saved("ann,film\n"))) == 1
+
+
 def test_no_pairs_still_have_their_columns(saved):
     assert (
         read_pairs([]).schema == read_pairs(saved("user,item\n")).schema == read_pairs(ROWS).schema

@@ -68,8 +68,10 @@ def as_codes(texts: pl.Expr) -> pl.Expr:
 
 def _general(table: Table, role: str, column: int, compact: bool) -> pl.Expr:
     dtype, cells = table.sample.dtypes[column], cell(column)
-    if (dtype.is_nested() and role not in LISTS) or dtype == pl.Duration:
-        raise InputError(f"{table.name}: {table.label(column)} holds {dtype}, which is no {role}.")
+    if (dtype.is_nested() and role not in LISTS) or dtype in (pl.Duration, pl.Struct):
+        raise InputError(
+            f"{table.name}: {table.label(column)} holds no plain values for the {role}."
+        )
     if role in TEXTS:
         if compact:
             return cells if dtype.is_integer() else as_codes(id_column(cells, dtype))

@@ -103,15 +103,16 @@ class Columns:
             f"or by position from 1.{self.table.preview()}"
         )
 
-    def notes(self) -> list[str]:
+    def notes(self, *, by_option: bool = True) -> list[str]:
         """What was assumed. Tuples and MovieLens files have a known order, and need no remark."""
         table, roles = self.table, sorted(self.assumed, key=self.roles.__getitem__)
         known = not table.from_file or re.search(rf"\b({MOVIELENS_FILES})$", table.name)
         if not roles or (known and not table.header):
             return []
         taken = ", ".join(f"{table.label(self.roles[role])} as the {role}" for role in roles)
-        options = " and ".join(f"--{role}-col" for role in roles[:2])
-        return [f"Took {taken}. If that is wrong, choose with options such as {options}."]
+        options = ", ".join(f"--{role}-col" for role in roles)
+        remedy = f"choose with {options}" if by_option else "give the columns their usual names"
+        return [f"Took {taken}. If that is wrong, {remedy}."]
 
     def _alike(self, columns: list[int]) -> bool:
         first, *others = map(self.table.sample.to_series, columns)

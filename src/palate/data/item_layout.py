@@ -2,6 +2,8 @@
 
 import re
 
+import polars as pl
+
 from palate.data.columns import Columns
 from palate.data.genres import truth
 from palate.data.names import plain
@@ -20,27 +22,40 @@ _NOT_GENRES = "adult|video|featured|deleted|new|onsale|sale|visible|published|en
 
 def lay_out_items(columns: Columns) -> None:
     """Give out the role item and, where there is a column for them, the catalogue's others."""
-    table = columns.table
-    if table.header is None:
-        roles = ["item", "title"] if table.width == ML_100K_WIDTH else ["item", "title", "genres"]
-        if table.width == 2 and table.sample["1"].cast(str).str.contains("|", literal=True).any():
-            roles = ["item", "genres"]
-        for role in filter(columns.lacks, roles):
-            free = columns.free()
-            if role == "genres" and table.from_file:
-                free = [n for n in free if not (columns.looks(n).numeric or columns.looks(n).date)]
-            if free:
-                columns.assume(role, free[0])
-    else:
-        _prefer_plain_id(columns)
-        columns.by_name("item", "id", "imdb")
-        for role in ("title", "genres", "available", "year", "imdb"):
-            columns.by_name(role)
-        if columns.lacks("item") and "title" in columns.roles and columns.free()[:1] != [0]:
-            columns.assume("item", columns.roles["title"])
-        elif columns.lacks("item") and 0 in columns.free():
-            columns.assume("item", 0)
+    given = len(columns.roles)
+    _prefer_plain_id(columns)
+    columns.by_name("item", "id", "imdb")
+    for role in ("title", "genres", "available", "year", "imdb"):
+        columns.by_name(role)
+    if len(columns.roles) == given and not (columns.table.header and given):
+        _by_position(columns)
+    elif (
+        columns.lacks("item")
+        and (column := 0 if 0 in columns.free() else columns.roles.get("title")) is not None
+    ):
+        columns.assume("item", column)
     columns.require("item", by_option=False)
+
+
+def _by_position(columns: Columns) -> None:
+    """The usual order is id, title, genres. A file may have a year or a price in between."""
+    table, roles = columns.table, ["item", "title", "genres"]
+    if table.width == ML_100K_WIDTH:
+        roles.remove("genres")
+    elif table.width == 2 and any("|" in str(value) for value in table.sample["1"]):
+        roles.remove("title")
+    for role in filter(columns.lacks, roles):
+        free = columns.free()
+        if role == "genres" and (table.from_file or table.header):
+            free = [n for n in free if not (columns.looks(n).numeric or columns.looks(n).date)]
+        if free:
+            columns.assume(role, free[0])
+
+
+def numbered_genres(columns: Columns) -> list[int]:
+    """The columns that each name one genre: `genre 1`, `genre 2` and so on."""
+    names = map(plain, columns.table.header or [] if columns.lacks("genres") else [])
+    return [n for n, name in enumerate(names) if re.fullmatch(r"(genre|category|tag)\d+", name)]
 
 
 def genre_flags(columns: Columns) -> dict[int, str]:
@@ -53,8 +68,9 @@ def genre_flags(columns: Columns) -> dict[int, str]:
     flags = {}
     for column in columns.free():
         name, cells = re.sub(_PREFIX, "", table.header[column]), table.sample.to_series(column)
-        if name and not cells.dtype.is_nested() and not re.fullmatch(_NOT_GENRES, plain(name)):
-            filled = cells.cast(str).str.strip_chars().replace("", None).count()
+        plain_values = cells.dtype.is_numeric() or cells.dtype in (pl.String, pl.Boolean)
+        if name and plain_values and not re.fullmatch(_NOT_GENRES, plain(name)):
+            filled = cells.cast(pl.String).str.strip_chars().replace("", None).count()
             if truth(cells).count() == filled and (filled or len(cells) > 100):
                 flags[column] = name
     return flags if len(flags) > 1 else {}

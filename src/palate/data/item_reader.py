@@ -7,7 +7,7 @@ import polars as pl
 from palate.data.catalog import SCHEMA, Catalog
 from palate.data.columns import Choice, Columns
 from palate.data.genres import flagged_genres, split_genres, truth
-from palate.data.item_layout import genre_flags, lay_out_items
+from palate.data.item_layout import genre_flags, lay_out_items, numbered_genres
 from palate.data.ratings import Ratings
 from palate.data.rows import Rows
 from palate.data.tables.locating import beside
@@ -79,7 +79,10 @@ def _catalog(table: Table, given: dict[str, Choice], skip_bad_rows: bool) -> Cat
     if flags := genre_flags(columns):
         cells = table.select(**{str(n): cell(n) for n in flags})
         stated["genres"] = flagged_genres({name: cells[str(n)] for n, name in flags.items()})
-    notes = columns.notes() if table.header else []
+    elif slots := numbered_genres(columns):
+        named = table.select(genres=pl.concat_list(cell(n).cast(pl.String) for n in slots))
+        stated["genres"] = split_genres(named["genres"])
+    notes = columns.notes(by_option=False) if table.header else []
     notes += rows.faults.settle()
 
     frame = pl.DataFrame(stated).filter(rows.faults.kept)
@@ -93,10 +96,10 @@ def _catalog(table: Table, given: dict[str, Choice], skip_bad_rows: bool) -> Cat
 
 def _details(rows: Rows) -> dict[str, pl.Series]:
     """The catalogue's other columns, as far as the rows state them."""
-    cells = {role: column.values for role, column in rows.cells.items()}
+    cells = {role: _stated(column.values) for role, column in rows.cells.items()}
     details = {}
     if "title" in cells:
-        titles = cells["title"].set(cells["title"].str.starts_with(UNUSABLE), None)
+        titles = cells["title"]
         details["title"] = dated_titles(titles, cells["year"]) if "year" in cells else titles
     if "genres" in cells:
         details["genres"] = split_genres(cells["genres"])
@@ -109,6 +112,13 @@ def _details(rows: Rows) -> dict[str, pl.Series]:
     elif cells["item"].str.contains(r"^tt\d{7,9}$").all():
         details["imdb"] = imdb_numbers(cells["item"])
     return details
+
+
+def _stated(cells: pl.Series) -> pl.Series:
+    """The cells with NaN as null, also where it or a truth value came in a column of text."""
+    if cells.dtype == pl.String:
+        return cells.replace([f"{UNUSABLE}nan", f"{UNUSABLE}NaN"], None).str.strip_prefix(UNUSABLE)
+    return cells.fill_nan(None) if cells.dtype.is_float() else cells
 
 
 def imdb_numbers(cells: pl.Series) -> pl.Series:

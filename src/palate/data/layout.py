@@ -2,6 +2,7 @@
 
 from palate.data.columns import Columns
 from palate.data.names import plain, ranks
+from palate.data.tables.table import Table
 
 ROW_NUMBERS = ("", "unnamed", "index", "row")
 STARS, PERCENT = 10, 100
@@ -41,34 +42,39 @@ def _ids_by_elimination(columns: Columns) -> None:
 
 
 def _by_position(columns: Columns, *, rated: bool) -> None:
-    """The usual order is user, item, rating, time. Dates and Unix times may stand elsewhere."""
+    """The usual order is user, item, rating, time. In a file, dates may stand anywhere."""
+    table = columns.table
     columns.by_name("time")
-    for role in ("user", "item"):
-        undated = [n for n in _candidates(columns) if not columns.looks(n).date]
-        if columns.lacks(role) and undated:
+    for role in filter(columns.lacks, ("user", "item")):
+        undated = [
+            n for n in _candidates(columns) if not (table.from_file and columns.looks(n).date)
+        ]
+        if undated:
             columns.assume(role, undated[0])
     timely = [n for n in _candidates(columns) if columns.looks(n).could_be_time("")]
     if columns.lacks("time") and timely:
         columns.assume("time", timely[0])
     if rated and columns.lacks("rating"):
         _find_rating(columns)
-    rest = _candidates(columns)
-    if columns.lacks("time") and rest:
+    if columns.lacks("time") and (rest := _candidates(columns)):
         last = columns.looks(rest[-1])
-        counts = (
-            len(rest) == 1 and last.numeric and (last.size > PERCENT or (rated and last.rising))
-        )
-        if counts or not (columns.table.from_file or columns.table.header):
+        counts = (last.size > STARS or last.rising) if rated else last.size > PERCENT
+        if _are_tuples(table) or (len(rest) == 1 and last.numeric and counts):
             columns.assume("time", rest[-1])
     if "time" in columns.roles:
         columns.find_time()
+
+
+def _are_tuples(table: Table) -> bool:
+    """Whether the rows were built in code, and so are in the documented order."""
+    return not (table.from_file or table.header)
 
 
 def _find_rating(columns: Columns) -> None:
     rest = _candidates(columns)
     if not rest:
         return
-    if not columns.table.from_file and not columns.table.header:
+    if _are_tuples(columns.table):
         columns.assume("rating", rest[0])
         return
     numeric = [n for n in rest if columns.looks(n).numeric]

@@ -12,9 +12,15 @@ from palate.data.values.numbers import is_missing, numbers
 UNIX_SECONDS = (6e8, 4.1e9)
 """1989 to 2099."""
 
-_DATE = (
-    r"(?i)^\W*(\w{3,9},? )?(\d{1,4}\w{0,2}[-/. ]+\w{1,9}[-/., ]+\d{1,4}|[a-z]{3,9}\.? \d.*\d{4})"
+_YEAR = r"(?:19|20)\d\d"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATES = (
+    rf"{_YEAR}[-/.]\d\d?[-/.]\d\d?(?:\D|$)",
+    rf"\d\d?[-/. ]+\d\d?[-/., ]+{_YEAR}\b",
+    r"(?:\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d)(?: |$)",
+    rf"(?:\w+,? )?(?:\d\d?\w*[- ]{_MONTH}|{_MONTH} \d\d?\w*),?[- ]\d\d",
 )
+_DATE = f"(?i)^(?:{'|'.join(_DATES)})".replace(r"\d", "[0-9]").replace(r"\w", "[a-z]")
 _CLOCK = r"\d:\d\d"
 
 
@@ -48,9 +54,10 @@ class Looks(NamedTuple):
 def looks_of(values: pl.Series) -> Looks:
     if values.dtype in (pl.Date, pl.Datetime):
         return Looks(date=True, has_clock=values.dtype == pl.Datetime)
-    if values.dtype.is_nested() or values.dtype in (pl.Binary, pl.Duration):
+    try:
+        texts = values.cast(pl.String).str.strip_chars().replace("", None)
+    except pl.exceptions.PolarsError:  # Lists, durations and the like.
         return Looks()
-    texts = values.cast(pl.String).str.strip_chars().replace("", None)
     texts = texts.filter(~is_missing(texts))
     if texts.is_empty():
         return Looks(empty=True)
@@ -68,7 +75,7 @@ def looks_of(values: pl.Series) -> Looks:
             rising=len(found) > 2 and bool((np.diff(found) > 0).all()),
         )
     return Looks(
-        date=most(texts.str.contains(_DATE) & (texts.str.len_bytes() < 70)),
+        date=most(texts.str.contains(_DATE)),
         has_clock=most(texts.str.contains(_CLOCK)),
         only_clock=most(texts.str.contains(rf"^\d?{_CLOCK}")),
     )

@@ -18,7 +18,7 @@ ROLES: dict[str, list[str]] = {
     ],
     "item": [
         *(f"({nouns}){_ID}" for nouns in _ITEMS[:2]),
-        "items?|mid|pid",
+        "items?|i|mid|pid",
         "asin|sku",
         *(f"({nouns}){_ID}" for nouns in _ITEMS[2:]),
         *(f"({nouns})s?" for nouns in _ITEMS[1:]),
@@ -28,14 +28,14 @@ ROLES: dict[str, list[str]] = {
         "(your|my|user)?ratings?",
         "(your|my|user|star|review|book|movie|item|product|overall|customer)?"
         "(rating|score|stars?|rate|overall)(value|given|(outof)?[0-9]+(to[0-9]+)?)?",
-        "grade|vote|mark|note|value|label|preference|rui",
+        "grade|vote|mark|note|value|label|preference|r|rui",
     ],
     "time": [
         "(unix|epoch)?(timestamp|ts|tstamp)(utc|s|ms|us|ns)?|unix(review)?time|epoch(time)?",
         "date(and)?time(utc)?",
         f"{_EVENTS}(at|on|date|timestamp|datetime|ts)(utc)?|date{_EVENTS}",
         "date(utc)?",
-        f"{_EVENTS}?time(utc|s|ms)?|when|at|day|dt",
+        f"{_EVENTS}?time(utc|s|ms)?|when|at|day|dt|t",
         "created|submitted|posted|rated|reviewed",
         "(watched|updated|modified)(at|on|date)|date(watched|added|updated|read)",
     ],

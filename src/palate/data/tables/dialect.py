@@ -13,6 +13,7 @@ from palate.errors import InputError
 ALIGNED = "spaces"
 """Stands for any run of spaces and tabs."""
 SEPARATORS = ("::", "\t", ";", ",", "|", " ", ALIGNED)
+"""Of two that fit equally well, the earlier wins."""
 SPELLED_OUT = {"tab": "\t", r"\t": "\t", "space": " ", r"\s+": ALIGNED, "comma": ",", "pipe": "|"}
 SPELLED_OUT |= {"semicolon": ";"}
 
@@ -53,28 +54,22 @@ def sniff(text: str, separator: str | None, named: Collection[str]) -> Dialect:
     width = len(start.header) if start.header else _usual_width(rows[start.row :])[0]
     skipped = text[: ends[start.row - 1]] if start.row else ""
     lines = skipped.count("\n") + (skipped[-1:] not in ("\n", ""))
+    if start.header and text.startswith('"1"', len(skipped)) and len(rows[start.row]) == width + 1:
+        return Dialect(separator, ["", *start.header], width + 1, lines)  # R's row names.
     return Dialect(separator, start.header, width, lines)
 
 
 def _fit(text: str, separator: str, named: Collection[str]) -> tuple[float, ...]:
-    """How well a separator explains the text. Spaces occur in values, so they come last."""
+    """How well a separator explains the text, the weightiest evidence first."""
     rows, _ = _split(text, separator)
     header = known_header(rows, named)
     width, share = _usual_width(rows[header or 0 :])
     steady = width > 1 and share >= STEADY_SHARE
-    if separator in (" ", ALIGNED):
+    if separator in (" ", ALIGNED):  # Values hold spaces, so any other steady separator wins.
         headed = header is not None and len(rows[header]) == width
-        return headed and steady, steady, False, share, -width
-    rare = separator in ("::", "\t")
-    return (
-        header is not None,
-        steady,
-        steady,
-        steady and rare,
-        min(width, 3),
-        round(share, 1),
-        width,
-    )
+        return headed and steady, steady, 0, share, -width
+    never_in_values = separator in ("::", "\t")
+    return header is not None, steady, 1 + (steady and never_in_values), min(width, 3), round(share, 1)
 
 
 def _usual_width(rows: list[list[str]]) -> tuple[int, float]:

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from palate.data.names import ranks
 from palate.data.tables.header import known_header
-from palate.data.tables.table import Table, numbered
+from palate.data.tables.table import Table, numbered, parsing
 from palate.data.values.ids import UNUSABLE, id_text
 from palate.errors import InputError
 
@@ -27,7 +28,8 @@ def read_memory(source: Any, named: Collection[str]) -> Table:
     if type(source).__module__.partition(".")[0] == "pandas" and hasattr(source, "columns"):
         return _from_pandas(source)
     if hasattr(source, "__arrow_c_stream__"):
-        return read_memory(pl.DataFrame(source), named)
+        with parsing("The data", None):
+            return read_memory(pl.DataFrame(source), named)
     if isinstance(source, Mapping):
         return _from_columns(source)
     if isinstance(source, np.ndarray) and source.ndim == 2:
@@ -69,9 +71,13 @@ def _from_rows(rows: list[Any], named: Collection[str]) -> Table:
         issubclass(kind, str | bytes) or not issubclass(kind, Sequence | np.ndarray)
         for kind in kinds
     ):
-        raise InputError("Each row must be a tuple, such as (user, item, rating), or each a dict.")
+        raise InputError(
+            "Each row must be a tuple, such as (user, item, rating), or else each a dict."
+        )
     header = getattr(rows[0], "_fields", None) if rows else None
-    if rows and known_header([list(map(str, rows[0]))], named) is not None:
+    first = list(map(str, rows[0])) if rows else []
+    could_be_pair = len(first) == 2 and "user" in ranks(first[0])
+    if not could_be_pair and known_header([first], named) is not None:
         header, *rows = rows
     columns = list(map(_series, zip_longest(*rows)))
     return _table("rows", header and [*header, *[""] * len(columns)][: len(columns)], columns)

@@ -10,6 +10,9 @@ from palate.data.names import plain, ranks
 Rows: TypeAlias = Sequence[Sequence[str]]
 
 MOST_TITLE_ROWS = 40
+_OBVIOUS = re.compile(
+    "(user|item|movie|product|imdb)?id|user|item|title|name|ratings?|genres?|const"
+)
 _FIGURE = re.compile(r"[-+]?[.,]?\d[\d\s.,:/TZE+-]*", re.IGNORECASE)
 
 
@@ -52,14 +55,15 @@ def known_header(rows: Rows, named: Collection[str]) -> int | None:
 
 
 def _heads(first: Sequence[str], rest: Rows) -> bool:
-    """Whether a row is all words, and has a known name or stands above a column of figures."""
+    """Whether a row is all words, and has an obvious name or stands above a column of figures."""
+    columns = [[row[n].strip() for row in rest if n < len(row)] for n in range(len(first))]
     if any(map(_is_figure, first)):
         return False
-    figures = ([_is_figure(row[n]) for row in rest if n < len(row)] for n in range(len(first)))
-    above = (
-        name and 2 * sum(column) > len(column) for name, column in zip(first, figures, strict=True)
-    )
-    return any(above) or any(len(name) > 1 and ranks(name) for name in first)
+    if any(_OBVIOUS.fullmatch(plain(name)) for name in first):
+        return True
+    named = [(name, column) for name, column in zip(first, columns, strict=True) if name]
+    recurs = any(name in column for name, column in named)
+    return not recurs and any(2 * sum(map(_is_figure, cells)) > len(cells) for _, cells in named)
 
 
 def _role(word: str) -> str | None:

@@ -12,7 +12,7 @@ from palate.data.tables.delimited import SAMPLE_BYTES, read_delimited
 from palate.data.tables.frames import read_memory
 from palate.data.tables.json_rows import is_json, read_json
 from palate.data.tables.locating import Kind, is_location, locate
-from palate.data.tables.table import Table, parsing
+from palate.data.tables.table import Table, cell, parsing
 from palate.data.tables.unpacking import ZIP, File, check_size
 from palate.data.tables.workbooks import OLD_WORKBOOK, read_workbook
 from palate.data.wording import quoted
@@ -41,15 +41,25 @@ def open_table(
     if file.data.startswith(b"PAR1"):
         return _read_parquet(file)
     if file.data.startswith((ZIP, OLD_WORKBOOK)):
-        return read_workbook(file, kind, named)
+        return _unstuffed(read_workbook(file, kind, named), named)
     file, encoding = _as_utf8(file, encoding)
     file = _plain_lines(file)
     if sep is None and is_json(file):
         table = read_json(file, named, sparse=kind == "items")
     else:
         table = read_delimited(file, sep, named)
+        table = _unstuffed(table, named) if file.data.startswith(b'"') else table
     table.encoding = codecs.lookup(encoding).name
     return table
+
+
+def _unstuffed(table: Table, named: list[str]) -> Table:
+    """The table within a CSV that a spreadsheet opened with each line in a single cell."""
+    if table.width != 1 or table.header or not table.sample["0"].str.contains("[,;\t]").all():
+        return table
+    lines = table.select(lines=cell(0).fill_null("").str.join("\n") + "\n")
+    text = b"\n" * (table.first_row - 1) + lines.item().encode()
+    return read_delimited(File(table.name, text), None, named)
 
 
 def _read_parquet(file: File) -> Table:

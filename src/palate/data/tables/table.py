@@ -78,7 +78,7 @@ class Table:
     def select(self, rows: slice | None = None, /, **columns: pl.Expr) -> pl.DataFrame:
         query = self.cells if rows is None else self.cells[rows]
         try:
-            with parsing(self.name, self.form):
+            with parsing(self.name, self.form if self.from_file else None):
                 return query.select(**columns).collect()
         except InputError:
             if not self.mend():
@@ -137,12 +137,13 @@ def check_width(name: str, width: int) -> None:
 
 
 @contextmanager
-def parsing(name: str, form: str, *errors: type[Exception]) -> Iterator[None]:
-    """Turn a parser's failure into a message."""
+def parsing(name: str, form: str | None, *errors: type[Exception]) -> Iterator[None]:
+    """Turn a parser's failure into a message. A table in memory has no `form` to be invalid in."""
     failures: tuple[type[BaseException], ...] = (*POLARS_ERRORS, OSError, *errors)
     try:
         yield
     except failures as error:
-        raise InputError(
-            f"{name} is damaged or cut off, and is not valid {form}. Save it again."
-        ) from error
+        fault = f"is damaged or cut off, and is not valid {form}. Save it again"
+        if form is None:
+            fault = "cannot be read. Give columns of text, numbers or dates, with distinct names"
+        raise InputError(f"{name} {fault}.") from error
