@@ -69,7 +69,13 @@ def _fit(text: str, separator: str, named: Collection[str]) -> tuple[float, ...]
         headed = header is not None and len(rows[header]) == width
         return headed and steady, steady, 0, share, -width
     never_in_values = separator in ("::", "\t")
-    return header is not None, steady, 1 + (steady and never_in_values), min(width, 3), round(share, 1)
+    return (
+        header is not None,
+        steady,
+        1 + (steady and never_in_values),
+        min(width, 3),
+        round(share, 1),
+    )
 
 
 def _usual_width(rows: list[list[str]]) -> tuple[int, float]:
