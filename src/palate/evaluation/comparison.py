@@ -30,7 +30,7 @@ from palate.models.contract import Room
 from palate.models.predictor import Predictor
 
 PROTOCOLS = ("stream", *HOLD_OUTS, "next")
-DEFAULT_MODELS = ("blend", "bias")
+DEFAULT_MODELS = ("taste", "blend", "bias")
 
 
 def evaluate(

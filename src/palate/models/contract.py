@@ -80,7 +80,8 @@ class Model(ABC, Generic[State]):
     def host(self, state: State, history: History) -> State:
         """A state that knows a guest, whose entries `history` holds for now as the stranger's.
 
-        It must learn nothing about items. `rebuild_user` is called when the guest has gone.
+        Their serials count from 0. It must learn nothing about items, and `rebuild_user` is
+        called when the guest has gone.
         """
         self.rebuild_user(state, history, STRANGER)
         return state

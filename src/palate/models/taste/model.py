@@ -45,6 +45,11 @@ class TasteOnline(Model[State]):
         state.overall[["withdrawn", "withdrawn_time"]] = math.nan, 0
         rebuild(state, history, user)
 
+    def host(self, state: State, history: History) -> State:
+        return super().host(
+            state._replace(traces=grown(state.traces[:0], len(history.entries))), history
+        )
+
     def parts(
         self, state: State, history: History, user: int, item: int, time: float
     ) -> dict[str, float]:
