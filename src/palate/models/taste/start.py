@@ -14,13 +14,13 @@ from palate.models.taste.visits import MOOD_VARIANCE
 
 # A rating's variance of 1 splits much like this on every kind of rating data.
 NOISE = 0.6
-USER_VARIANCE = 0.12
-ITEM_VARIANCE = 0.15
+USER_VARIANCE = 0.08
+ITEM_VARIANCE = 0.1
 LIKING_VARIANCE = 0.045
 OVERALL_VARIANCE = 0.01  # The running mean of the ratings leaves little for the overall level.
 # Items' factors start near 0, so users' must be free to be large, or neither would grow.
-USER_FACTOR_VARIANCE = 0.58
-ITEM_FACTOR_VARIANCE = 0.09
+USER_FACTOR_VARIANCE = 0.32
+ITEM_FACTOR_VARIANCE = 0.05
 
 
 def first_variances(side: int) -> Floats:
