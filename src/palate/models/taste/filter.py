@@ -9,21 +9,19 @@ import math
 from palate.compiled import Indices, Record, step
 from palate.history import History
 from palate.history.entries import genres_of
-from palate.models.taste.belief import Motion, absorb, lanes, moved_covariance, narrowed, slope
+from palate.models.taste.belief import Motion, absorb, moved_covariance, narrowed, slope
 from palate.models.taste.forecast import (
-    Forecast,
     buzz_fade,
     genre_share,
     genre_variance,
-    noise_of,
     slot_of,
 )
-from palate.models.taste.habits import track_noise
+from palate.models.taste.noise import noise_of, track_noise
 from palate.models.taste.simd import LANES, Vector, load, store, with_lane
 from palate.models.taste.state import FIRST_FACTOR, ITEMS, MOOD, USERS, State
-from palate.models.taste.units import voice_of
 from palate.models.taste.visits import MOOD_VARIANCE
 
+LIKING_VARIANCE = 0.03  # People differ on a genre by about a sixth of a spread.
 BUZZ_VARIANCE = 0.006  # Of an item's mood, which is slight beside a user's.
 # The variance that each rating adds, so that no belief ever stops following a change.
 USER_DRIFT = 2e-5
@@ -32,68 +30,55 @@ USER_FACTOR_DRIFT = 1e-5
 ITEM_FACTOR_DRIFT = 1e-6
 OVERALL_DRIFT = 1e-7
 
-FIRST_FACTORS = 0.03  # Factors that are all 0 have no slope, so items start a little apart.
-NEWCOMER_DOUBT = 1.4  # A prior fits those whom it was fitted to better than it fits a newcomer.
-NOISE_RATE = 0.0005  # The usual noise is an average over some thousands of ratings.
-LEAST_OVERALL_NOISE = 0.05  # Keeps the gains finite on ratings that never vary.
-WILDEST = 9.0  # An error beyond three deviations says no more about the noise than one of three.
+FIRST_FACTORS = 0.06  # Factors that are all 0 have no slope, so items start a little apart.
+NEWCOMER_DOUBT = 1.8  # A prior fits those whom it was fitted to better than it fits a newcomer.
 
 
 @step
-def update(
-    state: State, history: History, user: int, item: int, time: float,
-    expected: Forecast, error: float, fade: float, in_visit: bool,
-) -> None:  # fmt: skip
+def update(state: State, history: History, thought: Record, error: float, in_visit: bool) -> None:
     """Learn from a new pair. A rating that is not `in_visit` leaves the user's mood alone."""
-    overall, user_row, item_row = state.overall[0], state.users[user], state.items[item]
-    genres = genres_of(history, item)
-    if not user_row.count:
-        store(user_row.covariance, load(state.priors[USERS].covariance) * NEWCOMER_DOUBT)
-    if not item_row.count:
-        store(item_row.covariance, load(state.priors[ITEMS].covariance) * NEWCOMER_DOUBT)
+    user, item = state.users[thought.user], state.items[thought.item]
+    genres, x, y = genres_of(history, thought.item), load(thought.x), load(thought.y)
+    _welcome(state, user, USERS)
+    _welcome(state, item, ITEMS)
 
-    motion = Motion(buzz_fade(item_row, time), BUZZ_VARIANCE, ITEM_DRIFT, ITEM_FACTOR_DRIFT)
-    covariance = moved_covariance(item_row, motion)
-    leverage = slope(expected.user) @ covariance
-    item_row.doubt = leverage @ slope(expected.user)
-    others = noise_of(state, user_row, item_row) + item_row.doubt + _shared_doubt(state, genres)
-    h = lanes(1.0, 1.0 if in_visit else 0.0, expected.item)
-    mood = user_row.mean[MOOD]
-    variance = update_user(state, user_row, genres, expected.user, h, error, fade, others)
+    motion = Motion(buzz_fade(item, thought.time), BUZZ_VARIANCE, ITEM_DRIFT, ITEM_FACTOR_DRIFT)
+    covariance = moved_covariance(item, motion)
+    leverage = slope(x) @ covariance
+    item.doubt = leverage @ slope(x)
+    others = noise_of(state, user, item) + item.doubt + _shared_doubt(state, genres)
+
+    mood, fade = user.mean[MOOD], thought.fade if in_visit else 1.0
+    h = with_lane(slope(y), MOOD, 1.0 if in_visit else 0.0)
+    variance = update_user(user, genres, x, h, error, fade, others)
     if not in_visit:
-        user_row.mean[MOOD] = mood
-    absorb(item_row, expected.item, covariance, leverage, error, variance)
+        user.mean[MOOD] = mood
+    absorb(item, y, covariance, leverage, error, variance)
     _update_shared(state, genres, error, variance)
+    track_noise(state, user, item, error * error / variance)
 
-    store(user_row.pulled, load(user_row.pulled) + load(item_row.pull))
-    store(item_row.pulled, load(item_row.pulled) + load(user_row.pull))
-    if not item_row.count and not overall.refitted:
+    store(user.pulled, load(user.pulled) + load(item.pull))
+    store(item.pulled, load(item.pulled) + load(user.pull))
+    if not item.count and not state.overall[0].refitted:
         for lane in range(FIRST_FACTOR, LANES):
-            item_row.mean[lane] += FIRST_FACTORS * _jitter(item * LANES + lane)
-
-    surprise = min(error * error / variance, WILDEST)
-    noise = overall.noise * (1.0 + NOISE_RATE * voice_of(user_row) * (surprise - 1.0))
-    overall.noise = max(noise, LEAST_OVERALL_NOISE)
-    track_noise(user_row, surprise)
-    track_noise(item_row, surprise)
+            item.mean[lane] += FIRST_FACTORS * _jitter(thought.item * LANES + lane)
 
 
 @step
 def update_user(
-    state: State, user: Record, genres: Indices,
-    mean: Vector, h: Vector, error: float, fade: float, others: float,
-) -> float:  # fmt: skip
+    user: Record, genres: Indices, x: Vector, h: Vector, error: float, fade: float, others: float
+) -> float:
     """The user's share of the step. Gives the error's variance, of which `others` is not theirs."""
     covariance = moved_covariance(user, Motion(fade, MOOD_VARIANCE, USER_DRIFT, USER_FACTOR_DRIFT))
     leverage, share = h @ covariance, genre_share(len(genres))
     variance: float = others + leverage @ h
     for genre in genres:
-        variance += share * share * _liking_variance(state, user, slot_of(genre))
+        variance += share * share * _liking_variance(user, slot_of(genre))
 
-    absorb(user, mean, covariance, leverage, error, variance)
+    absorb(user, x, covariance, leverage, error, variance)
     for genre in genres:
         slot = slot_of(genre)
-        leverage_of_liking = share * _liking_variance(state, user, slot)
+        leverage_of_liking = share * _liking_variance(user, slot)
         user.liking[slot] += leverage_of_liking * error / variance
         user.liking_certainty[slot] += share * share / (variance - share * leverage_of_liking)
     return variance
@@ -118,8 +103,16 @@ def revise(
     store(item_row.mean, y + item_leverage * (change / noise))
     pace = genre_share(len(genres)) * change / noise
     for genre in genres:
-        user_row.liking[slot_of(genre)] += pace * _liking_variance(state, user_row, slot_of(genre))
+        user_row.liking[slot_of(genre)] += pace * _liking_variance(user_row, slot_of(genre))
         state.genres[genre].level += pace * genre_variance(state.genres[genre])
+
+
+@step
+def _welcome(state: State, row: Record, side: int) -> None:
+    """A first rating starts from the prior's covariance. The forecast has supplied its mean."""
+    if not row.count:
+        doubt = NEWCOMER_DOUBT if state.overall[0].refitted else 1.0
+        store(row.covariance, load(state.priors[side].covariance) * doubt)
 
 
 @step
@@ -145,8 +138,8 @@ def _update_shared(state: State, genres: Indices, error: float, variance: float)
 
 
 @step
-def _liking_variance(state: State, user: Record, slot: int) -> float:
-    return narrowed(state.overall[0].liking_variance, user.liking_certainty[slot])
+def _liking_variance(user: Record, slot: int) -> float:
+    return narrowed(LIKING_VARIANCE, user.liking_certainty[slot])
 
 
 @step

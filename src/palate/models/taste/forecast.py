@@ -16,10 +16,10 @@ from palate.models.taste.simd import Vector, filled, load, with_lane
 from palate.models.taste.state import GENRE_SLOTS, ITEMS, LEVEL, MOOD, USERS, State
 from palate.models.taste.visits import gap_between
 
-GENRE_VARIANCE = 0.05  # Genres differ by about a quarter of a spread.
+GENRE_VARIANCE = 0.1  # Genres may differ by a third of a spread.
 BUZZ_KEPT = 0.99  # An item's mood, from one rating to the next.
 BUZZ_SECONDS = 1e6  # It lasts for weeks, as a release or a review does.
-PULL_DAMPING = 5.0  # Imagined partners, so that the first few real ones do not swing a prior.
+PULL_DAMPING = 2.5  # Imagined partners, so that the first few real ones do not swing a prior.
 PRIOR_WORTH = 20.0  # Ratings, at which a belief owes as much to them as to its prior.
 
 
@@ -73,13 +73,6 @@ def parts_of(state: State, expected: Forecast) -> Parts:
     )
     x, y = expected.user - typical_user, expected.item - typical_item
     return Parts(x @ lanes(1.0, 0.0, typical_item), y @ slope(typical_user), x @ lanes(0.0, 0.0, y))
-
-
-@step
-def noise_of(state: State, user: Record, item: Record) -> float:
-    """The variance of a rating that would remain if every belief were certain."""
-    noise: float = state.overall[0].noise * (1.0 + user.excess_noise) * (1.0 + item.excess_noise)
-    return noise
 
 
 @step

@@ -1,4 +1,4 @@
-"""Running summaries of a user's or an item's ratings. The head reads them, and the filter noise."""
+"""Running summaries of a user's or an item's ratings. They are the head's inputs."""
 
 from palate.compiled import Record, step
 from palate.history import History
@@ -11,10 +11,6 @@ RECENT_RATE = 0.2  # "Recent" is the last five ratings or so.
 SAME = 0.05  # Spreads. Units move a little, so equal ratings are only nearly equal in them.
 VISIT_SECONDS = 3600.0  # A pause of an hour halves a streak.
 HASTE_SECONDS = 20.0  # About what it takes to find and judge an item.
-
-NOISE_PRIOR = 45.0  # Imagined ratings of usual noise: a variance takes many to pin down.
-NOISE_MEMORY = 180.0  # Ratings.
-LEAST_NOISE = 0.15  # As a share of the usual, so that a constant rater is not taken for an oracle.
 
 
 @step
@@ -45,14 +41,6 @@ def amend(state: State, history: History, row: Record, old: float, new: float, l
         row.recent += RECENT_RATE * change
         row.last += change
         row.last_error += change
-
-
-@step
-def track_noise(row: Record, surprise: float) -> None:
-    """Move the noise so that `surprise`, a squared error over its variance, averages 1."""
-    rate = 1.0 / (NOISE_PRIOR + min(row.count + 1.0, NOISE_MEMORY))
-    noise = (1.0 + row.excess_noise) * (1.0 + rate * (surprise - 1.0))
-    row.excess_noise = max(noise, LEAST_NOISE) - 1.0
 
 
 @step

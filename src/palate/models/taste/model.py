@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from palate.compiled import grown
 from palate.history import History
 from palate.models.contract import Model, Room
@@ -34,6 +36,7 @@ class TasteOnline(Model[State]):
 
     def reserve(self, state: State, history: History, room: Room) -> State:
         totals = history.totals[0]
+        _drop_thought(state)  # Genres may have changed.
         return state._replace(
             users=grown(state.users, room.users),
             items=grown(state.items, room.items),
@@ -43,6 +46,7 @@ class TasteOnline(Model[State]):
 
     def rebuild_user(self, state: State, history: History, user: int) -> None:
         state.overall[["withdrawn", "withdrawn_time"]] = math.nan, 0
+        _drop_thought(state)
         rebuild(state, history, user)
 
     def host(self, state: State, history: History) -> State:
@@ -73,5 +77,10 @@ class Taste(TasteOnline):
         return max(FIRST_REFIT, math.ceil(GROWTH * int(state.overall["refitted"][0])))
 
     def refit(self, state: State, history: History) -> State:
+        _drop_thought(state)
         refit(state, history)
         return state
+
+
+def _drop_thought(state: State) -> None:
+    state.scratch.view(np.uint8).fill(0)

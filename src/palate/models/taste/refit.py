@@ -10,8 +10,8 @@ import numpy as np
 from palate.compiled import Indices, kernel, wide
 from palate.history import History
 from palate.history.entries import entries_of
-from palate.models.taste.filter import LEAST_OVERALL_NOISE
 from palate.models.taste.links import Links, in_parts, new_vectors
+from palate.models.taste.noise import LEAST_USUAL
 from palate.models.taste.priors import Feature
 from palate.models.taste.replay import replay
 from palate.models.taste.side import JOB, Side, partner_feature
@@ -21,12 +21,11 @@ from palate.models.taste.units import in_spreads
 
 SWEEPS = 3  # Enough when the last refit saw most of the ratings.
 COLD_ROUNDS = 4  # For when it saw less than half of them.
-OVERSHOOT = 0.5  # Alternating creeps, and going half as far again about doubles its speed.
-SHAKE = 0.03  # Added to the items' factors, so that one that has died can come back.
-GENRE_RIDGE = 5.0  # Genres explain about a fifth as much as is left for the item itself.
+OVERSHOOT = 0.7  # Alternating creeps, and overshooting each step about doubles its speed.
+SHAKE = 0.08  # Added to the items' factors, so that one that has died can come back.
+GENRE_RIDGE = 5.0  # Genres explain about a fifth as much as is left to the item itself.
 NOISE_MARGIN = 1.15  # Moods and pulls were fitted to the same ratings, so the misfit runs low.
 IMAGINED_MISFITS = 100.0  # Ratings of the present noise, to steady its estimate on little data.
-REFITTED_LIKING_VARIANCE = 0.012  # Factors now carry most of a liking for a genre.
 
 
 def refit(state: State, history: History) -> None:
@@ -34,12 +33,15 @@ def refit(state: State, history: History) -> None:
     rounds = COLD_ROUNDS if learned > 2 * overall["refitted"] else 1
     overall["refitted"] = learned
     if history.totals["count"][0]:
-        overall["liking_variance"] = REFITTED_LIKING_VARIANCE
         for _ in range(rounds):
-            users, items = _sides(state, history)
-            _alternate(state, users, items)
-            _keep(state, users, items)
-            in_parts(lambda part: replay(state, history, users.rows[part]), users.costs, JOB)  # noqa: B023
+            _round(state, history)
+
+
+def _round(state: State, history: History) -> None:
+    users, items = _sides(state, history)
+    _alternate(state, users, items)
+    _keep(state, users, items)
+    in_parts(lambda part: replay(state, history, users.rows[part]), users.costs, JOB)
 
 
 def _sides(state: State, history: History) -> tuple[Side, Side]:
@@ -89,7 +91,7 @@ def _alternate(state: State, users: Side, items: Side) -> None:
         if not last:
             items.learn_prior(first_variances(ITEMS))
         excess = (NOISE_MARGIN * misfit + IMAGINED_MISFITS) / (ratings + IMAGINED_MISFITS)
-        overall["noise"] = max(overall["noise"] * excess, LEAST_OVERALL_NOISE)
+        overall["noise"] = max(overall["noise"] * excess, LEAST_USUAL)
 
 
 def _keep(state: State, users: Side, items: Side) -> None:

@@ -9,8 +9,9 @@ from palate.history import History
 from palate.history.entries import entries_of, genres_of
 from palate.models.taste.belief import slope
 from palate.models.taste.filter import update_user
-from palate.models.taste.forecast import Forecast, add_up, noise_of, pull_weight
+from palate.models.taste.forecast import Forecast, add_up, pull_weight
 from palate.models.taste.habits import remember
+from palate.models.taste.noise import noise_of
 from palate.models.taste.simd import filled, load, store, with_lane
 from palate.models.taste.state import GENRE_SLOTS, MOOD, USERS, State
 from palate.models.taste.units import in_spreads
@@ -72,7 +73,7 @@ def _filter(state: State, history: History, user: int, entries: Table) -> None:
         expected = _forecast(state, history, user, wide(entry.item), fade)
         error = in_spreads(state, entry.rating) - expected.total
         others = noise_of(state, row, item) + item.doubt
-        update_user(state, row, genres, expected.user, slope(expected.item), error, fade, others)
+        update_user(row, genres, expected.user, slope(expected.item), error, fade, others)
 
 
 @step

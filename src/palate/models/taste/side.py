@@ -9,9 +9,9 @@ from palate.models.taste.priors import Feature, Regression
 from palate.models.taste.state import FIRST_FACTOR, MOOD, Singles
 from palate.models.taste.sweep import EVIDENCE, Beliefs, gather, solve
 
-PARTNER_RIDGE = 1.75  # The company that one keeps explains about a third of a prior's variance.
-IMAGINED_ROWS = 30.0  # They hold the prior's covariance near its first value until data outweighs.
-IMAGINED_FACTORS = 0.1  # Their factors' variance: generous, so that a weak factor can still grow.
+PARTNER_RIDGE = 1.4  # The company that one keeps explains a little less than is left unexplained.
+IMAGINED_ROWS = 15.0  # They hold the prior's covariance near its first value until data outweighs.
+IMAGINED_FACTORS = 0.15  # Their factors' variance: generous, so that a weak factor can still grow.
 ROW_COST = 60  # Solving for one row takes as long as gathering this many ratings.
 JOB = 100_000  # Ratings' worth of work for one thread at a time: its evidence stays in cache.
 

@@ -8,19 +8,28 @@ from palate.compiled import Floats, aligned_zeros
 from palate.history import History
 from palate.models.taste.filter import BUZZ_VARIANCE
 from palate.models.taste.head import new_head
-from palate.models.taste.state import FACTORS, GENRE, OVERALL, PARTY, PRIOR, TRACE, USERS, State
+from palate.models.taste.state import (
+    FACTORS,
+    GENRE,
+    OVERALL,
+    PARTY,
+    PRIOR,
+    THOUGHT,
+    TRACE,
+    USERS,
+    State,
+)
 from palate.models.taste.units import IMAGINED_RATINGS
 from palate.models.taste.visits import MOOD_VARIANCE
 
 # A rating's variance of 1 splits much like this on every kind of rating data.
 NOISE = 0.6
-USER_VARIANCE = 0.08
-ITEM_VARIANCE = 0.1
-LIKING_VARIANCE = 0.045
+USER_VARIANCE = 0.12
+ITEM_VARIANCE = 0.15
 OVERALL_VARIANCE = 0.01  # The running mean of the ratings leaves little for the overall level.
 # Items' factors start near 0, so users' must be free to be large, or neither would grow.
-USER_FACTOR_VARIANCE = 0.32
-ITEM_FACTOR_VARIANCE = 0.05
+USER_FACTOR_VARIANCE = 0.225
+ITEM_FACTOR_VARIANCE = 0.07
 
 
 def first_variances(side: int) -> Floats:
@@ -36,11 +45,12 @@ def blank_state(history: History) -> State:
     overall["centre"], overall["spread"] = (low + high) / 2, (high - low) / 4
     overall["weight"], overall["withdrawn"] = IMAGINED_RATINGS, math.nan
     overall["noise"], overall["level_variance"] = NOISE, OVERALL_VARIANCE
-    overall["liking_variance"] = LIKING_VARIANCE
 
     priors = aligned_zeros((2,), PRIOR)
     for side, prior in enumerate(priors):
         prior["covariance"] = np.diag(first_variances(side))
         prior["precision"] = np.diag(1 / first_variances(side))
     users, items, genres, traces = (np.zeros(0, kind) for kind in (PARTY, PARTY, GENRE, TRACE))
-    return State(overall, priors, users, items, genres, traces, new_head())
+    return State(
+        overall, priors, users, items, genres, traces, new_head(), aligned_zeros((1,), THOUGHT)
+    )

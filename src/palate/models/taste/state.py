@@ -65,7 +65,7 @@ HEAD = record(
     stretch=("f4", UNITS),
     direct_stretch=("f4", INPUTS),
     reach="f8",  # Half of the 80% range, in expected absolute errors.
-    steps="f8",
+    steps="i8",
 )
 OVERALL = record(
     centre="f8",
@@ -74,12 +74,26 @@ OVERALL = record(
     level="f8",
     level_variance="f8",
     noise="f8",
-    liking_variance="f8",
     newcomer_share="f8",  # Of ratings that are their user's first.
     refitted="i8",  # How many ratings had been learned at the last refit.
     withdrawn="f8",  # Between `unlearn` and `learn`, the rating being replaced. Otherwise NaN.
     withdrawn_time="f8",
     withdrawn_was_last="?",
+)
+# The forecast and the head's verdict for one pair, which `learn` takes over from `predict`.
+THOUGHT = record(
+    x=VECTOR,  # The user's mean, as the forecast used it.
+    y=VECTOR,  # The item's.
+    inputs=("f4", INPUTS),
+    units=("f4", UNITS),
+    total="f8",
+    shift="f8",  # The head's correction to `total`.
+    deviation="f8",  # Of the error, as a multiple of the usual noise's.
+    stretch="f8",  # The head's correction to the range.
+    fade="f8",
+    user="i8",  # The stranger, if there is nothing to take over.
+    item="i8",
+    time="f8",
 )
 
 
@@ -91,3 +105,4 @@ class State(NamedTuple):
     genres: Table
     traces: Table
     head: Table
+    scratch: Table

@@ -3,7 +3,7 @@
 import math
 
 from palate.compiled import Record, quick_kernel, step, wide
-from palate.history import History
+from palate.history import STRANGER, History
 from palate.history.entries import entries_of
 from palate.models import contract
 from palate.models.contract import Guess, implements
@@ -11,25 +11,23 @@ from palate.models.taste.filter import revise, update
 from palate.models.taste.forecast import forecast, parts_of
 from palate.models.taste.habits import amend, remember
 from palate.models.taste.head import half_range, judge, train
+from palate.models.taste.signals import deviation_of, signals_of
+from palate.models.taste.simd import store
 from palate.models.taste.state import MOOD, State
 from palate.models.taste.units import in_spreads, track_units, voice_of
 from palate.models.taste.visits import Visit, gap_between, latest_visit, mood_fade, past_visit
 
 PAST_TRUST = 0.4  # In the head, for a time whose mood already allows for the ratings around it.
+HEAD_CREDIT = 0.3  # The share of its correction that the filter is spared from learning.
 
 
 @implements(contract.predict, State)
 def predict(state: State, history: History, user: int, item: int, time: float) -> Guess:
-    overall, row = state.overall[0], state.users[user]
-    visit = _visit(state, history, user, time)
-    expected = forecast(state, history, user, item, visit.mood, time)
-    verdict = judge(state, row, state.items[item], expected, visit, time)
-    # The head predicts a user's next rating. For a stranger that is their first, which runs high,
-    # but the prediction has to stand for all that they will give.
-    trust = PAST_TRUST if _is_past(history, row, user, time) else 1.0
-    trust = trust if row.count else overall.newcomer_share
-    rating = overall.centre + overall.spread * (expected.total + trust * verdict.shift)
-    half = overall.spread * half_range(state.head[0], verdict, trust)
+    overall, thought = state.overall[0], state.scratch[0]
+    _think(state, history, user, item, time, _visit(state, history, user, time))
+    trust = _trust(state, history, user, time)
+    rating = overall.centre + overall.spread * (thought.total + trust * thought.shift)
+    half = overall.spread * half_range(state.head[0], thought, trust)
     return Guess(rating, rating - half, rating + half)
 
 
@@ -37,9 +35,12 @@ def predict(state: State, history: History, user: int, item: int, time: float) -
 def learn(state: State, history: History, user: int, position: int) -> None:
     entry = entries_of(history, user)[position]
     if math.isnan(state.overall[0].withdrawn):
-        _learn_pair(state, history, user, entry, position == history.users[user].count - 1)
+        is_last = position == history.users[user].count - 1
+        newest = is_last and not _is_past(state, history, user, entry.time)
+        _learn_pair(state, history, user, entry, newest)
     else:
         _learn_replacement(state, history, user, entry)
+    state.scratch[0].user = STRANGER
 
 
 @implements(contract.unlearn, State)
@@ -73,30 +74,53 @@ def terms(
 
 
 @step
+def _think(state: State, history: History, user: int, item: int, time: float, visit: Visit) -> None:
+    """Run the filter's forecast and the head, and leave the result in `scratch`."""
+    thought, user_row, item_row = state.scratch[0], state.users[user], state.items[item]
+    expected = forecast(state, history, user, item, visit.mood, time)
+    judge(state.head[0], signals_of(state, user_row, item_row, expected, visit, time), thought)
+    store(thought.x, expected.user)
+    store(thought.y, expected.item)
+    thought.total, thought.fade = expected.total, visit.fade
+    thought.deviation = deviation_of(user_row, item_row, visit)
+    thought.user, thought.item, thought.time = user, item, time
+
+
+@step
+def _is_about(thought: Record, user: int, item: int, time: float) -> bool:
+    same_time = thought.time == time or (math.isnan(thought.time) and math.isnan(time))
+    same: bool = same_time and thought.user == user and thought.item == item
+    return same
+
+
+@step
+def _trust(state: State, history: History, user: int, time: float) -> float:
+    """How far the head, which learns to predict a user's very next rating, applies."""
+    if not state.users[user].count:
+        # First ratings run high, and this prediction stands for all that a stranger will give.
+        share: float = state.overall[0].newcomer_share
+        return share
+    return PAST_TRUST if _is_past(state, history, user, time) else 1.0
+
+
+@step
 def _learn_pair(state: State, history: History, user: int, entry: Record, newest: bool) -> None:
     """A rating that is not the user's `newest` arrived late, and is no part of their visit."""
     item, rating, time = wide(entry.item), entry.rating, entry.time
-    user_row, item_row, trace = state.users[user], state.items[item], state.traces[entry.serial]
-    visit = latest_visit(user_row, time)
-    expected = forecast(state, history, user, item, visit.mood if newest else 0.0, time)
-    error = in_spreads(state, rating) - expected.total
+    thought, user_row, trace = state.scratch[0], state.users[user], state.traces[entry.serial]
+    if not (newest and _is_about(thought, user, item, time)):
+        _think(state, history, user, item, time, latest_visit(user_row, time))
+    error = in_spreads(state, rating) - thought.total
     if newest:
-        verdict = judge(state, user_row, item_row, expected, visit, time)
-        train(state.head[0], verdict, error, voice_of(user_row))
+        train(state.head[0], thought, error, voice_of(user_row))
+    error += -HEAD_CREDIT * thought.shift if newest else thought.x[MOOD]
+    update(state, history, thought, error, newest)
 
-    update(state, history, user, item, time, expected, error, visit.fade if newest else 1.0, newest)
-    trace.mood, trace.error = user_row.mean[MOOD] if newest else 0.0, error
     track_units(state, history, user_row, rating)
-    remember(
-        state,
-        history,
-        item_row,
-        rating,
-        error,
-        max(time, item_row.time) if item_row.count else time,
-    )
+    remember(state, history, state.items[item], rating, error, time)
     if newest:
         remember(state, history, user_row, rating, error, time)
+        trace.mood, trace.error = user_row.mean[MOOD], error
     else:
         user_row.count += 1
 
@@ -115,12 +139,13 @@ def _learn_replacement(state: State, history: History, user: int, entry: Record)
 
 @step
 def _visit(state: State, history: History, user: int, time: float) -> Visit:
-    if _is_past(history, state.users[user], user, time):
+    if _is_past(state, history, user, time):
         return past_visit(state, history, user, time)
     return latest_visit(state.users[user], time)
 
 
 @step
-def _is_past(history: History, row: Record, user: int, time: float) -> bool:
-    past: bool = time < row.time and history.users[user].count > 0
+def _is_past(state: State, history: History, user: int, time: float) -> bool:
+    row = state.users[user]
+    past: bool = time < row.time and row.count > 0 and history.users[user].count > 0
     return past

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from palate.compiled import Record, Table, step
 from palate.history import History
 from palate.history.entries import entries_of
+from palate.models.taste.simd import single
 from palate.models.taste.state import MOOD, State
 from palate.models.taste.units import in_spreads
 
 MOOD_VARIANCE = 0.045  # A visit's ratings lean together by about a fifth of a spread.
-MOOD_KEPT = 0.99  # From one rating to the next. With no times, that is all the fading there is.
-MOOD_SECONDS = 100.0  # Half of a mood goes in minutes, as the user turns to another page.
-MOOD_END = 3000.0  # Seconds. The rest goes with the visit.
+MOOD_KEPT = 0.995  # From one rating to the next. With no times, that is all the fading there is.
+MOOD_SECONDS = 1500.0  # A pause of this long halves a mood, and one of a day leaves a tenth.
 
 
 class Visit(NamedTuple):
@@ -25,6 +25,7 @@ class Visit(NamedTuple):
     last_error: float
     earlier: float
     earlier_error: float
+    trend: float  # Recent ratings less the average.
 
 
 @step
@@ -36,7 +37,7 @@ def gap_between(earlier: float, later: float) -> float:
 @step
 def mood_fade(gap: float) -> float:
     """The share of a mood that lasts to the next rating, `gap` seconds later."""
-    return MOOD_KEPT / (1.0 + math.sqrt(gap * (1.0 / MOOD_SECONDS)) + gap * (1.0 / MOOD_END))
+    return MOOD_KEPT / (1.0 + math.sqrt(gap / MOOD_SECONDS))
 
 
 @step
@@ -44,8 +45,8 @@ def latest_visit(user: Record, time: float) -> Visit:
     """The circumstances at a time after all of the user's ratings."""
     gap = gap_between(user.time, time) if user.count else math.inf
     fade = mood_fade(gap)
-    mood = fade * user.mean[MOOD]
-    return Visit(mood, fade, gap, user.last, user.last_error, user.earlier, user.earlier_error)
+    nearest = user.last, user.last_error, user.earlier, user.earlier_error
+    return Visit(fade * user.mean[MOOD], fade, gap, *nearest, user.recent - user.average)
 
 
 @step
@@ -65,7 +66,9 @@ def past_visit(state: State, history: History, user: int, time: float) -> Visit:
     near, far = (before, after) if since <= until else (after, before)
     last, last_error = in_spreads(state, near.rating), state.traces[near.serial].error
     earlier, earlier_error = in_spreads(state, far.rating), state.traces[far.serial].error
-    return Visit(mood, max(a, b), min(since, until), last, last_error, earlier, earlier_error)
+    return Visit(
+        mood, max(a, b), min(since, until), last, last_error, earlier, earlier_error, single(0.0)
+    )
 
 
 @step
