@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from palate.compiled import grown
-from palate.history import History
+from palate.history import STRANGER, History
 from palate.models.contract import Model, Room
 from palate.models.taste.refit import refit
 from palate.models.taste.replay import rebuild
 from palate.models.taste.start import blank_state
-from palate.models.taste.state import State
+from palate.models.taste.state import TRACE, State
 from palate.models.taste.steps import terms
 
 PARTS = ("overall level", "this item", "this user", "mood of the visit", "genres", "similar tastes")
@@ -53,6 +53,10 @@ class TasteOnline(Model[State]):
         return super().host(
             state._replace(traces=grown(state.traces[:0], len(history.entries))), history
         )
+
+    def host(self, state: State, history: History) -> State:
+        guest_traces = np.zeros(history.users["count"][STRANGER], TRACE)
+        return super().host(state._replace(traces=guest_traces), history)
 
     def parts(
         self, state: State, history: History, user: int, item: int, time: float
