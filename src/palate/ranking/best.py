@@ -15,9 +15,15 @@ LOW_BITS = 2**31 - 1
 
 
 @step
+def bits_of(number: float) -> int:
+    """A 32-bit float's bits. For positive numbers they rise with it, much like its logarithm."""
+    return wide(np.float32(number).view(np.int32))
+
+
+@step
 def key_of(score: float, item: int) -> int:
-    bits = wide(np.float32(score).view(np.int32))
-    ordered = (bits ^ LOW_BITS if bits < 0 else bits) + 2**31  # Floats sort as these do.
+    bits = bits_of(score)
+    ordered = (bits ^ (LOW_BITS & bits >> 31)) + 2**31  # Floats sort as these do.
     return ordered << 31 | LOW_BITS - item
 
 

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from palate.compiled import Flags, Indices, step
+from palate.compiled import Flags, Indices, step, wide
 from palate.dispatch import implements
 from palate.history import STRANGER, History
-from palate.history.entries import ABSENT, genres_of, position_of
+from palate.history.entries import ABSENT, entries_of, genres_of, position_of
 from palate.ranking import shortlist
 from palate.ranking.state import Ranker
 from palate.ranking.trails import may_have_met
 
+SHORT = 4000  # Ratings and views.
 NO_ITEMS = np.zeros(0, np.int32)
 
 
@@ -52,6 +53,21 @@ def passes(sieve: Sieve, ranker: Ranker, item: int) -> bool:
 @implements(shortlist.admits, Sieve)
 def _admits(sieve: Sieve, ranker: Ranker, item: int) -> bool:
     return passes(sieve, ranker, item)
+
+
+@implements(shortlist.sift, Sieve)
+def _sift(sieve: Sieve, ranker: Ranker) -> None:
+    """With nothing else to rule out, one sweep of a short history beats many look-ups in it."""
+    rated, seen = entries_of(sieve.rated, sieve.user), entries_of(sieve.seen, sieve.user)
+    among, exclude, genres = sieve.filters
+    if len(among) or len(genres) or ranker.totals[0].withdrawn or len(rated) + len(seen) > SHORT:
+        shortlist.strike_each(sieve, ranker)
+        return
+    for entries in (rated, seen):
+        for entry in entries:
+            shortlist.strike(ranker, wide(entry.item))
+    for item in exclude:
+        shortlist.strike(ranker, wide(item))
 
 
 @step

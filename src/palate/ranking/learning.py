@@ -27,7 +27,7 @@ class Rehearsal(NamedTuple):
 
 @implements(shortlist.admits, Rehearsal)
 def _admits(sieve: Rehearsal, ranker: Ranker, item: int) -> bool:
-    return item == sieve.picked or not trails.may_have_met(ranker.users[sieve.user], item)
+    return (item == sieve.picked) | (not trails.may_have_met(ranker.users[sieve.user], item))
 
 
 def start() -> Ranker:

@@ -83,13 +83,13 @@ def _order_shortlist(state: Any, ranker: Ranker, sieve: Sieve, time: float, heap
     desk, trail = ranker.scratch.desk[0], ranker.users[sieve.user]
     count = shortlist.draw_up(ranker, sieve)
     if count < 2 * TRENDING:  # A narrow filter has left few of the linked and leading items.
-        spare = desk.heap[:TRENDING]
+        spare = desk.heap
         spare[:] = 0
         _scan(state, ranker, sieve, APPEAL, time, count, spare)
         count = shortlist.add_kept(desk.items, count, spare)
     mix.score(ranker, trail, mix.context_of(trail, time), count)
 
-    for place in range(count - 1, -1, -1):
+    for place in range(count):
         item, picking = wide(desk.items[place]), desk.scores[place]
         if key_of(picking, item) > heap[0]:  # Liking only lowers a score.
             rating = guess(state, sieve.rated, sieve.user, item, time).rating
@@ -120,26 +120,23 @@ def _scan(
 @step
 def _give_reason(ranker: Ranker, trail: Record, item: int, listed: Record) -> None:
     """Name the one or two items on the trail that pull the item hardest."""
-    first = second = -1
-    strongest = next_strongest = CLEAR_PULL
-    for back in range(min(trail.picks, shortlist.SOURCES, TRAIL)):
-        _, far = shortlist.source_weights(ranker, trail, back)
-        pull = float(far) * link_weight(ranker, wide(trail.items[back]), item)
-        if pull > strongest:
-            first, second, strongest, next_strongest = back, first, pull, strongest
-        elif pull > next_strongest:
-            second, next_strongest = back, pull
+    first = second = 0  # Keys of a pull and a place on the trail.
+    for back in range(min(trail.picks, TRAIL)):
+        weight = link_weight(ranker, wide(trail.items[back]), item)
+        pull = weight * ranker.scratch.desk[0].reach[back]
+        key = key_of(pull, back) * (pull > CLEAR_PULL)
+        first, second = max(first, key), max(second, min(first, key))
     listed.how = _how(trail, first)
-    listed.first = trail.items[first] if first >= 0 else STRANGER
-    listed.second = (
-        trail.items[second] if second >= 0 and _how(trail, second) == listed.how else STRANGER
-    )
+    listed.first = trail.items[item_of(first)] if first else STRANGER
+    alike = second and _how(trail, second) == listed.how
+    listed.second = trail.items[item_of(second)] if alike else STRANGER
 
 
 @step
-def _how(trail: Record, back: int) -> int:
-    if back < 0:
+def _how(trail: Record, key: int) -> int:
+    if not key:
         return NO_SOURCE
+    back = item_of(key)
     if trail.liking[back] == UNRATED:
         return SAW_IT
     return LIKED_IT if liking_at(trail, back) >= LIKED else RATED_IT

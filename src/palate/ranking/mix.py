@@ -11,7 +11,7 @@ import numpy as np
 from numba.extending import intrinsic
 
 from palate.compiled import Record, step, vector_step, wide
-from palate.ranking.shortlist import SOURCES
+from palate.ranking.best import bits_of
 from palate.ranking.state import DAY, SIGNALS, TRAIL, WEEK, Ranker
 from palate.ranking.trails import DISLIKED, VISIT_GAP, liking_at
 from palate.ranking.trends import share
@@ -29,15 +29,16 @@ HURRY = 60.0  # Seconds between picks.
     AGE,
     FAME_GAP,
     QUALITY_GAP,
-    GENRES_LIKED,
+    GENRES_EARLIER,
     GENRES_LATEST,
     GENRES_DISLIKED,
 ) = range(SIGNALS)
-FIRST_WEIGHTS = {FAR_PULL: 1.0, THIS_WEEK: 0.5, GENRES_LIKED: 0.5, GENRES_DISLIKED: -0.5}
+FIRST_WEIGHTS = {FAR_PULL: 1.0, THIS_WEEK: 0.5, GENRES_LATEST: 0.5, GENRES_DISLIKED: -0.5}
 
 LEARNING_RATE = 0.1
 FAINT_PULL, FAINT_SHARE = 0.003, 0.0005  # Below these, a logarithm would only magnify noise.
 QUALITY_SHRINKAGE = 3
+GENRE_SCALE = 6
 LOOK_BACK = 4  # The picks whose fame, quality and genres set the tone of a visit.
 
 
@@ -93,8 +94,8 @@ def quality(ranker: Ranker, item: int) -> float:
 @step
 def genre_overlap(a: int, b: int) -> float:
     """Jaccard's index of two sets of genre bits."""
-    overlap: float = _count_bits(a & b) / max(_count_bits(a | b), 1)
-    return overlap
+    overlap: Any = np.float32(_count_bits(a & b)) / np.float32(max(_count_bits(a | b), 1))
+    return overlap  # type: ignore[no-any-return]
 
 
 @step
@@ -120,20 +121,29 @@ def _describe(ranker: Ranker, trail: Record, count: int) -> None:
         signals[AGE] = _log(10 + picks - row.born) / 2
         signals[FAME_GAP] = abs(fame - usual_fame) if recent else 0.0
         signals[QUALITY_GAP] = 8 * abs(liked - usual_quality) if recent else 0.0
-        signals[GENRES_LIKED] = signals[GENRES_LATEST] = signals[GENRES_DISLIKED] = 0.0
-        for back in range(min(trail.picks, SOURCES, TRAIL)):
-            overlap = genre_overlap(row.genres, ranker.items[trail.items[back]].genres)
-            if liking_at(trail, back) < DISLIKED:
-                signals[GENRES_DISLIKED] += overlap / 2
-            else:
-                signals[GENRES_LIKED] += overlap / 2
-                signals[GENRES_LATEST] += overlap if back < 3 else 0.0
+        desk.genres[place] = row.genres
+    _compare_genres(ranker, trail, count)
+
+
+@vector_step
+def _compare_genres(ranker: Ranker, trail: Record, count: int) -> None:
+    """The mean overlap with the trail's genres, so that three picks say as much as twelve."""
+    desk, sources = ranker.scratch.desk[0], min(trail.picks, TRAIL)
+    desk.signals[GENRES_EARLIER:, :] = 0
+    for back in range(sources):
+        genres, liked = ranker.items[trail.items[back]].genres, liking_at(trail, back) >= DISLIKED
+        signal = (
+            GENRES_DISLIKED if not liked else GENRES_LATEST if back < LOOK_BACK else GENRES_EARLIER
+        )
+        overlaps, weight = desk.signals[signal], np.float32(GENRE_SCALE / sources)
+        for place in range(count):
+            overlaps[place] += weight * genre_overlap(desk.genres[place], genres)
 
 
 @step
 def _log(value: float) -> float:
     """A rough natural logarithm, read off a float's exponent and mantissa. It always rises."""
-    return float(np.float32(value).view(np.int32)) * (math.log(2) / 2**23) - 127 * math.log(2)
+    return bits_of(value) * (math.log(2) / 2**23) - 127 * math.log(2)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -6,13 +6,14 @@ import numpy as np
 
 from palate.compiled import Indices, Table, record
 
-TRAIL = 16  # A user's latest picks. Older ones barely bear on the next.
+TRAIL = 12  # A user's latest picks. Older ones barely bear on the next.
 MET_WORDS = 16  # 1,024 bits for each user.
 WAYS = 8  # Links in a bucket, which fills one cache line.
 LEADERS = 512  # More than all but the keenest users have already rated.
 LINKED, TRENDING = 36, 12  # Places on a shortlist. Twice as many find under 1% more hits.
 SHORTLIST = LINKED + TRENDING
 SIGNALS, CONTEXTS = 12, 4
+GRADES = 128  # Of pull, eight to each doubling.
 DAY, WEEK = range(2)
 
 TOTALS = record(
@@ -22,6 +23,7 @@ TOTALS = record(
     unit=("f8", 2),  # What a pick adds to a trend now. It grows, in place of all else fading.
     trend=("f8", 2),
     buckets_used="i8",
+    withdrawn="i8",  # How many items are unavailable.
     lessons="i8",  # Picks that the mix could have learned from.
     credit="f8",  # It learns from one whenever this reaches 1.
     weights=("f4", (CONTEXTS, SIGNALS)),
@@ -53,7 +55,10 @@ BUCKET = record(items=("i4", WAYS), weights=("f4", WAYS))
 # The `linked` column lists the items whose `far` is not.
 PULL = record(near="f4", far="f4")
 DESK = record(
-    heap=("i8", LINKED),
+    heap=("i8", TRENDING),
+    reach=("f4", TRAIL),  # What a unit of link from each item on the trail adds to `far`.
+    grades=("i4", GRADES),
+    genres=("i8", SHORTLIST),
     items=("i4", SHORTLIST),
     signals=("f4", (SIGNALS, SHORTLIST)),
     scores=("f4", SHORTLIST),

@@ -174,4 +174,6 @@ class Engine:
         learning.copy_genres(self.ranker, self.predictor.history, items)
         available = changes.frame["available"]
         stated = items[available.is_not_null().to_numpy()]
-        self.ranker.items["withdrawn"][stated] = ~available.drop_nulls().to_numpy()
+        withdrawn, now = self.ranker.items["withdrawn"], ~available.drop_nulls().to_numpy()
+        self.ranker.totals["withdrawn"] += now.sum() - withdrawn[stated].sum()
+        withdrawn[stated] = now
