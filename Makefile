@@ -1,4 +1,5 @@
 PYTHON ?= python3
+DATA ?= $(wildcard ../shared/data/ml-1m)
 BIN := .venv/bin
 
 .PHONY: demo test lint bench
@@ -15,8 +16,8 @@ lint: .venv/.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.peers  ## Time Palate beside its peers; DATA is MovieLens 1M, as a path or a name
-	$(BIN)/python -m benchmarks $(ARGS)
+bench: .venv/.peers  ## Time Palate beside its peers; with no DATA, on simulated ratings
+	$(BIN)/python -m benchmarks $(DATA) $(ARGS)
 
 .venv/.base: pyproject.toml
 	$(PYTHON) -m venv .venv

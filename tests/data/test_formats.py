@@ -128,6 +128,14 @@ def test_quotes_count_only_around_a_whole_field(saved):
     assert [row[1] for row in rows_of(saved(text))] == items
 
 
+def test_a_lone_colon_does_not_split_at_double_colons(saved):
+    assert rows_of(saved("1::2::4\n3::Up: 2::5\n")) == [
+        ("1", "2", 4, None),
+        ("3", "Up: 2", 5, None),
+    ]
+    assert rows_of(saved("1::2::4\n3:7::2::5\n"))[1][0] == "3:7"
+
+
 def test_ids_that_were_guarded_against_spreadsheets_come_back(tmp_path):
     frame = pl.DataFrame({"user": ["-abc", "=1+1", "'tis"], "item": "@x", "rating": 4})
     write_table([frame], tmp_path / "out.csv")

@@ -32,9 +32,11 @@ def test_a_line_past_the_limit_is_named(saved):
     assert "line 6: the line is longer than 1 MB" in refusal(read_ratings, saved(text))
 
 
-@pytest.mark.parametrize(("size", "told"), [(10**9, "longer than"), (MAX_FILE_BYTES + 1, "4 GB")])
+@pytest.mark.parametrize(
+    ("size", "told"), [(10**9, "line 6: the line is longer"), (MAX_FILE_BYTES + 1, "4 GB")]
+)
 def test_a_huge_file_is_refused_without_being_read(saved, capped, size, told):
-    path = saved("")
+    path = saved(CSV)
     with path.open("r+b") as file:
         file.truncate(size)
     assert told in refusal(read_ratings, path)

@@ -8,7 +8,7 @@ PAIRS = [(user, item, time) for user, item, _, time in ROWS]
 
 
 def test_pairs_keep_their_order_and_repeats():
-    rows = [("b", 2, 20), ("a", 1.0, None), ("b", 2, 20), ("c", "3", 10)]
+    rows = [("b", 2, 20.0), ("a", 1.0, np.nan), ("b", 2, 20.0), ("c", "3", 10.0)]
     assert read_pairs(rows).rows() == [
         ("b", "2", 20),
         ("a", "1", None),

@@ -148,6 +148,10 @@ def test_a_date_in_the_other_order_is_a_bad_row():
     assert "line 4" in refusal(times_of, ["13/01/2021", "14/01/2021", "01/15/2021"])
 
 
+def test_one_impossible_day_does_not_turn_compact_dates_into_unix_times():
+    assert 'line 22: the time "20210231"' in refusal(times_of, ["20210119"] * 20 + ["20210231"])
+
+
 def test_a_format_that_is_none_is_refused():
     assert "date format" in refusal(times_of, ["01/02/2021"], date_format="DD/MM/YYYY")
 

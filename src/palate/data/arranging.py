@@ -68,7 +68,7 @@ def _coded(integers: pl.Series) -> Cells:
         )
     used = np.zeros(int(high) + 1, np.bool_)
     for chunk in integers.get_chunks():
-        used.put(chunk.to_numpy(), True)
+        used[chunk.to_numpy()] = True
     every = pl.int_range(len(used), eager=True)
     return Cells(every.set(pl.Series(~used), None).cast(pl.String), integers)
 

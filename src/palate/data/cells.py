@@ -12,6 +12,8 @@ from palate.errors import InputError
 TEXTS = ("user", "item", "model", "title")
 FIGURES = ("rating", "predicted", "time")
 LISTS = ("genres",)
+PLAIN_FIGURE = r"^-?[0-9]+(?:\.[0-9]+)?$"
+PLAIN_INTEGER = "^(?:0|[1-9][0-9]{0,8})$"
 
 
 class Cells(NamedTuple):
@@ -27,11 +29,9 @@ class Cells(NamedTuple):
         """From a mark for each value, a mark for each row."""
         if self.codes is None:
             return marks
-        return (
-            marks.gather(self.codes)
-            if marks.any()
-            else pl.Series([False]).new_from_index(0, len(self.codes))
-        )
+        if not marks.any():
+            return pl.Series([False]).new_from_index(0, len(self.codes))
+        return marks.gather(self.codes)
 
     def filter(self, rows: pl.Series) -> "Cells":
         """The marked rows. A value that none of them has becomes null."""
@@ -62,21 +62,21 @@ def read_cells(
     return {role: _cells(table, frame[role]) for role in roles}, frame["flawed"]
 
 
-def as_codes(texts: pl.Expr) -> pl.Expr:
-    return texts.fill_null("").cast(pl.Categorical(pl.Categories.random()))
-
-
 def _general(table: Table, role: str, column: int, compact: bool) -> pl.Expr:
+    """How to select a column, whatever it holds."""
     dtype, cells = table.sample.dtypes[column], cell(column)
     if (dtype.is_nested() and role not in LISTS) or dtype in (pl.Duration, pl.Struct):
-        raise InputError(
-            f"{table.name}: {table.label(column)} holds no plain values for the {role}."
-        )
+        label = table.label(column)
+        raise InputError(f"{table.name}: the {role} in {label} is not text, a number or a date.")
+    if compact and dtype.is_integer():
+        return cells
+    if compact:
+        return id_column(cells, dtype).fill_null("").cast(pl.Categorical(pl.Categories.random()))
     if role in TEXTS:
-        if compact:
-            return cells if dtype.is_integer() else as_codes(id_column(cells, dtype))
         texts = id_column(cells, dtype)
         return texts if dtype.is_numeric() else _trimmed(table, texts)
+    if role == "time" and dtype.is_float():
+        return cells.fill_nan(None)
     if dtype.is_numeric() or dtype.is_nested() or dtype in (pl.Date, pl.Datetime, pl.Boolean):
         return cells
     return _trimmed(table, cells.cast(pl.String))
@@ -86,38 +86,33 @@ def _if_plain(
     table: Table, roles: Mapping[str, int], compact: Collection[str], selected: dict[str, pl.Expr]
 ) -> pl.DataFrame | None:
     """The selection, twice as fast, if columns that begin with plain numbers hold nothing else."""
-    if not table.from_file:
-        return None
-    texts = {role: table.sample.to_series(column) for role, column in roles.items()}
-    texts = {
-        role: first for role, first in texts.items() if first.dtype == pl.String and first.count()
-    }
-    figures = [role for role in FIGURES if role in texts and _all_cast(texts[role], pl.Float64)]
-    integers = [
-        role
-        for role in compact
-        if role in texts and texts[role].str.contains("^(?:0|[1-9][0-9]{0,8})$").all()
-    ]
+    figures = _beginning_like(PLAIN_FIGURE, table, roles, FIGURES)
+    integers = _beginning_like(PLAIN_INTEGER, table, roles, compact)
     if not figures and not integers:
         return None
-    ids = [cell(roles[role]) for role in integers]
+    quick = {role: cell(column) for role, column in figures.items()}
+    quick |= {role: cell(column).cast(pl.UInt32) for role, column in integers.items()}
     # `007` and `+7` would parse, but are not the id 7. Both sort before `1`.
-    padded = pl.any_horizontal(False, *((each < "1") & (each != "0") for each in ids))
-    quick = {role: cell(roles[role]) for role in figures}
-    quick |= {role: each.cast(pl.UInt32) for role, each in zip(integers, ids, strict=True)}
+    padded = ((cell(column) < "1") & (cell(column) != "0") for column in integers.values())
+    quick["flawed"] = pl.any_horizontal(table.flawed(), *padded)
     try:
-        frame = (
-            table.with_numbers([roles[role] for role in figures])
-            .select(**selected | quick, padded=padded)
-            .collect()
-        )
+        frame = table.with_numbers(figures.values()).select(**selected | quick).collect()
     except POLARS_ERRORS:
         return None
-    return None if frame["padded"].any() else frame
+    return None if frame["flawed"].any() else frame
 
 
-def _all_cast(texts: pl.Series, dtype: type[pl.DataType]) -> bool:
-    return texts.cast(dtype, strict=False).count() == texts.count()
+def _beginning_like(
+    pattern: str, table: Table, roles: Mapping[str, int], among: Collection[str]
+) -> dict[str, int]:
+    """The columns of a file's text whose first cells all match, by role."""
+    columns = {role: roles[role] for role in among if role in roles and table.from_file}
+    return {
+        role: column
+        for role, column in columns.items()
+        if (first := table.sample.to_series(column)).dtype == pl.String
+        and first.str.contains(pattern).all()
+    }
 
 
 def _cells(table: Table, column: pl.Series) -> Cells:

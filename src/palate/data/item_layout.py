@@ -29,11 +29,10 @@ def lay_out_items(columns: Columns) -> None:
         columns.by_name(role)
     if len(columns.roles) == given and not (columns.table.header and given):
         _by_position(columns)
-    elif (
-        columns.lacks("item")
-        and (column := 0 if 0 in columns.free() else columns.roles.get("title")) is not None
-    ):
-        columns.assume("item", column)
+    elif columns.lacks("item") and 0 in columns.free():
+        columns.assume("item", 0)
+    elif columns.lacks("item") and "title" in columns.roles:
+        columns.assume("item", columns.roles["title"])
     columns.require("item", by_option=False)
 
 

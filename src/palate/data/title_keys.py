@@ -9,6 +9,7 @@ _YEAR = r"\s*[(\[]((?:18|19|20)[0-9]{2})(?:\s*[-–]\s*[0-9]{0,4})?[)\]]\s*$"
 _BARE_YEAR = r"[\s,;|]+((?:18|19|20)[0-9]{2})$"
 _ASIDES = r"(?:\s+\([^()]*\))+$"
 _ARTICLES = "the|an?|l[aeo]s?|l'|el|il|i|gli|un[ae]?|der|die|das|ein|eine|de|het|den|det|en|os?|as"
+_RESPELT = {"&": " and ", "ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l"}
 _ENGLISH_ARTICLE = "^(?:the|an?) "
 
 
@@ -66,11 +67,9 @@ def _keyed(names: pl.LazyFrame) -> pl.LazyFrame:
         pl.col("name")
         .str.replace(rf"^(.*), ({_ARTICLES})$", "$2 $1")
         .str.normalize("NFKD")
-        .str.replace_all(r"(?:\p{M}|\.)", "")
-        .str.replace_many(
-            ["&", "ß", "æ", "œ", "ø", "ł", "l'", "l’", "'", "’"],
-            [" and ", "ss", "ae", "oe", "o", "l", "l'", "l'", "", ""],
-        )
+        .str.replace_all(r"(^| )l['’]", "${1}l ")
+        .str.replace_all(r"[\p{M}.'’]", "")
+        .str.replace_many(_RESPELT)
         .str.replace_all(r"[^\p{L}\p{N} ]+", " ")
         .str.replace_all("  +", " ")
         .str.strip_chars()

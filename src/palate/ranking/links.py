@@ -59,7 +59,7 @@ def _strengthen(ranker: Ranker, source: int, target: int, weight: float) -> None
     for way in range(WAYS):
         rank = -WAYS if bucket.items[way] == target else bits_of(bucket.weights[way]) & -WAYS
         lowest = min(lowest, np.int32(rank | way))
-    way = lowest & WAYS - 1
+    way = wide(lowest) & WAYS - 1
     found, old = lowest < 0, bucket.weights[way]
     holds_out = (old > weight) & ~found
     bucket.items[way] = bucket.items[way] if holds_out else target

@@ -104,10 +104,10 @@ def _take_strongest(ranker: Ranker) -> int:
         places[grade], count = count, count + places[grade]
     places[0] = LINKED
     for item in linked:
-        grade = _grade(ranker, item)
-        if places[grade] < LINKED:
-            desk.items[places[grade]] = item
-            places[grade] += 1
+        own = _grade(ranker, item)
+        if places[own] < LINKED:
+            desk.items[places[own]] = item
+            places[own] += 1
     return min(count, LINKED)
 
 

@@ -12,20 +12,20 @@ from palate.models.contract import for_another_thread
 from palate.ranking import lists
 from palate.ranking.best import LOW_BITS
 from palate.ranking.filters import Filters, Sieve
-from palate.ranking.lists import LIKED_IT, LISTED, NO_SOURCE, ORDERS, RATED_IT, SAW_IT, Query
+from palate.ranking.lists import LIKED_IT, LISTED, ORDERS, RATED_IT, SAW_IT, Query
 from palate.ranking.similar import find_similar
 from palate.ranking.state import blank_scratch
 from palate.recommender.engine import Engine
 from palate.recommender.results import Recommendation
 
-VERBS = {LIKED_IT: "you liked", RATED_IT: "you rated", SAW_IT: "you chose"}
-GENERAL_REASONS = dict(
-    zip(
-        ORDERS,
-        ("it is trending", "it has a high predicted rating", "it is trending", "it is popular"),
-        strict=True,
-    )
-)
+ANOTHER = " and "
+OWN_REASONS = {LIKED_IT: "you liked ", RATED_IT: "you rated ", SAW_IT: "you chose "}
+GENERAL_REASONS = {"rating": "it has a high predicted rating", "popular": "it is popular"}
+# How a reason begins, by the list's order and then by how the user met the items that it names.
+OPENINGS = [
+    [OWN_REASONS.get(how, GENERAL_REASONS.get(order, "it is trending")) for how in range(4)]
+    for order in ORDERS
+]
 JOBS = 8  # For a batch: enough to keep the cores level, and few enough to share working memory.
 
 
@@ -54,23 +54,28 @@ def listed_for(
 def list_one(
     engine: Engine, state: Any, history: History, query: Query, user: int, n: int
 ) -> list[Recommendation]:
-    listed = listed_for(engine, state, history, query, user, n)
-    names, title = engine.predictor.items.names, engine.shelf.title
-    return [
-        tuple.__new__(  # Half the cost of the constructor, which is most of the cost of a list.
-            Recommendation,
-            (
-                names[item],
-                title(item),
-                rating,
-                _because(engine, query.order, how, first, second),
-                low if low == low else None,
-                high if low == low else None,
-            ),
+    names, title = engine.predictor.items.names, engine.shelf.titles.get
+    listed = listed_for(engine, state, history, query, user, n).tolist()
+    openings, found = OPENINGS[query.order], []
+    for item, rating, low, high, how, first, second in listed:
+        if item == STRANGER:
+            break
+        because = openings[how]
+        if first:
+            because = f"{because}{title(first) or names[first]}"
+        if second:
+            because = f"{because}{ANOTHER}{title(second) or names[second]}"
+        ranged = not math.isnan(low)
+        fields = (
+            names[item],
+            title(item),
+            rating,
+            because,
+            low if ranged else None,
+            high if ranged else None,
         )
-        for item, rating, low, high, how, first, second in listed.tolist()
-        if item != STRANGER
-    ]
+        found.append(tuple.__new__(Recommendation, fields))  # The constructor is twice as slow.
+    return found
 
 
 def list_many(engine: Engine, query: Query, users: pl.Series, n: int) -> pl.DataFrame:
@@ -102,44 +107,34 @@ def list_similar(engine: Engine, item: int, filters: Filters, n: int) -> list[Re
     predictor, heap = engine.predictor, np.zeros(n, np.int64)
     sieve = Sieve(filters, predictor.history, engine.seen, STRANGER, len(predictor.items))
     count, linked = find_similar(engine.ranker, sieve, item, heap) if n else (0, 0)
-    related = []
+    related, label = [], engine.shelf.titles.get(item) or predictor.items.names[item]
     for place, other in enumerate((LOW_BITS - (heap[:count] & LOW_BITS)).tolist()):
         rating, low, high, *_ = engine.guess_one(
             predictor.state, predictor.history, STRANGER, other, math.nan
         )
         because = "people choose it with" if place < linked else "it shares genres with"
         bounds = (None, None) if math.isnan(low) else (low, high)
-        name, title = str(predictor.items.names[other]), engine.shelf.title(other)
-        related.append(
-            Recommendation(name, title, rating, f"{because} {_name(engine, item)}", *bounds)
-        )
+        name, title = str(predictor.items.names[other]), engine.shelf.titles.get(other)
+        related.append(Recommendation(name, title, rating, f"{because} {label}", *bounds))
     return related
 
 
 def _frame(engine: Engine, query: Query, listed: Table) -> pl.DataFrame:
-    rows = pl.DataFrame({field: listed[field] for field in listed.dtype.names or ()})
-    items, reasons = rows.select("item").unique(), rows.select("how", "first", "second").unique()
-    names = engine.predictor.items.names
-    items = items.with_columns(
-        name=pl.Series([names[item] for item in items["item"]], dtype=pl.String),
-        title=pl.Series(list(map(engine.shelf.title, items["item"])), dtype=pl.String),
+    """What `list_one` gives, a column at a time."""
+    mentioned = np.zeros(query.item_count, np.bool_)
+    for field in ("item", "first", "second"):
+        mentioned[listed[field]] = True
+    items, row_of = np.flatnonzero(mentioned).tolist(), np.cumsum(mentioned) - 1
+    names = pl.Series([engine.predictor.items.names[item] for item in items], dtype=pl.String)
+    titles = pl.Series(list(map(engine.shelf.titles.get, items)), dtype=pl.String)
+    labels = titles.fill_null(names)  # The stranger's is null, and so adds nothing.
+    item, first, second = (row_of[listed[field]] for field in ("item", "first", "second"))
+    opening = pl.Series(OPENINGS[query.order]).gather(listed["how"])
+    return pl.select(
+        *(pl.Series(field, listed[field], nan_to_null=True) for field in ("rating", "low", "high")),
+        item=names.gather(item),
+        title=titles.gather(item),
+        because=pl.concat_str(
+            opening, labels.gather(first), (ANOTHER + labels).gather(second), ignore_nulls=True
+        ),
     )
-    phrases = [_because(engine, query.order, *reason) for reason in reasons.iter_rows()]
-    reasons = reasons.with_columns(because=pl.Series(phrases, dtype=pl.String))
-    return (
-        rows.join(items, on="item", maintain_order="left")
-        .join(reasons, on=["how", "first", "second"], maintain_order="left")
-        .with_columns(pl.col("low", "high").fill_nan(None), item="name")
-    )
-
-
-def _because(engine: Engine, order: int, how: int, first: int, second: int) -> str:
-    if how == NO_SOURCE:
-        return GENERAL_REASONS[ORDERS[order]]
-    if second == STRANGER:
-        return f"{VERBS[how]} {_name(engine, first)}"
-    return f"{VERBS[how]} {_name(engine, first)} and {_name(engine, second)}"
-
-
-def _name(engine: Engine, item: int) -> str | None:
-    return engine.shelf.title(item) or engine.predictor.items.names[item]

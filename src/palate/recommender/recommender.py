@@ -303,7 +303,7 @@ class Recommender:
 
     def title(self, item: Any) -> str | None:
         with self._lock:
-            return self._engine.shelf.title(
+            return self._engine.shelf.titles.get(
                 self._engine.predictor.items.indices.get(as_id(item), STRANGER)
             )
 

@@ -29,9 +29,16 @@ class Delimited(Table):
     flaw = "the row has too many fields, as if a value lacks its quotes"
 
     def with_numbers(self, columns: Collection[int]) -> pl.LazyFrame:
+        skipped = self.first_row - 1
+        if self.separator == "::":
+            # Splitting at each colon is far quicker. A lone one fills a gap, which shows as a flaw.
+            halves = _scan(self.data, ":", 2 * self.width, skipped, None, [2 * n for n in columns])
+            rest = [*range(1, 2 * self.width, 2), 2 * self.width]
+            fields = {str(n): cell(2 * n) for n in range(self.width)}
+            return halves.select(**fields, **{str(self.width): pl.coalesce(map(cell, rest))})
         if self.mended or _is_long(self.separator):
             return super().with_numbers(columns)
-        return _scan(self.data, self.separator, self.width, self.first_row - 1, '"', columns)
+        return _scan(self.data, self.separator, self.width, skipped, '"', columns)
 
     def flawed(self) -> pl.Expr:
         return cell(self.width).str.contains(r"\S").fill_null(False)
@@ -118,7 +125,12 @@ def _is_long(separator: str) -> bool:
 
 
 def _scan(
-    data: bytes, separator: str, width: int, skipped: int, quote: str, floats: Collection[int] = ()
+    data: bytes,
+    separator: str,
+    width: int,
+    skipped: int,
+    quote: str | None,
+    floats: Collection[int] = (),
 ) -> pl.LazyFrame:
     columns = numbered(width + 1)
     if _is_long(separator):
@@ -128,7 +140,7 @@ def _scan(
         data,
         has_header=False,
         separator=separator,
-        quote_char=quote if quote.encode() in data else None,
+        quote_char=quote if quote and quote.encode() in data else None,
         skip_lines=skipped,
         schema={name: pl.Float64 if int(name) in floats else pl.String for name in columns},
         truncate_ragged_lines=True,

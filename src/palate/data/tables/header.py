@@ -46,8 +46,8 @@ def known_header(rows: Rows, named: Collection[str]) -> int | None:
     best, most = None, 1
     for position, row in enumerate(rows[:MOST_TITLE_ROWS]):
         words = [value for value in row if not _is_figure(value)]
-        if len(row) - len(words) >= 2 <= most:
-            break
+        if best is not None and len(row) - len(words) >= 2:
+            break  # The data have begun.
         roles = {plain(word) if plain(word) in given else _role(word) for word in words} - {None}
         if len(roles) > most and (len(words) == len(row) or len(roles) > 2):
             best, most = position, len(roles)

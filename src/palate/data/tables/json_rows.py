@@ -93,7 +93,7 @@ def _scan(data: bytes, keys: list[str]) -> pl.LazyFrame:
 
 
 def _kinds(opening: str) -> dict[str, pl.DataType]:
-    """The keys of the first objects, each as text or as a list of texts."""
+    """The keys of the first objects, each as text, a list of texts, or an object left unread."""
     kinds: dict[str, pl.DataType] = {}
     decoder, position = json.JSONDecoder(), 0
     for _ in range(SAMPLE_ROWS):

@@ -13,7 +13,7 @@ from palate.data.tables.frames import read_memory
 from palate.data.tables.json_rows import is_json, read_json
 from palate.data.tables.locating import Kind, is_location, locate
 from palate.data.tables.table import Table, cell, parsing
-from palate.data.tables.unpacking import ZIP, File, check_size
+from palate.data.tables.unpacking import ZIP, File, check_size, readable
 from palate.data.tables.workbooks import OLD_WORKBOOK, read_workbook
 from palate.data.wording import quoted
 from palate.errors import InputError
@@ -42,7 +42,8 @@ def open_table(
         return _read_parquet(file)
     if file.data.startswith((ZIP, OLD_WORKBOOK)):
         return _unstuffed(read_workbook(file, kind, named), named)
-    file, encoding = _as_utf8(file, encoding)
+    with readable(file.name):
+        file, encoding = _as_utf8(file, encoding)
     file = _plain_lines(file)
     if sep is None and is_json(file):
         table = read_json(file, named, sparse=kind == "items")

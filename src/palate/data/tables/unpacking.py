@@ -32,12 +32,10 @@ class File(NamedTuple):
 
 def read_stream(name: str, stream: IO[bytes], size: int | None) -> File:
     """Everything in a stream of this size, if that is known."""
-    if size is None:
-        return unpacked(File(name, _gather(name, stream, lambda: None)))
-    check_size(name, size)
-    _check_opening(name, stream.read(MAX_LINE_BYTES + 1))
-    stream.seek(0)
-    return unpacked(File(name, stream.read(size)))
+    check_size(name, size or 0)
+    if size is not None and size <= SMALL_FILE_BYTES:
+        return unpacked(File(name, stream.read(size)))
+    return unpacked(File(name, _gather(name, stream, lambda: None)))
 
 
 def unpacked(file: File) -> File:
@@ -98,20 +96,16 @@ def readable(name: str) -> Iterator[None]:
 
 
 def _gather(name: str, stream: IO[bytes], packed_size: Callable[[], int | None]) -> bytes:
-    gathered = io.BytesIO()
-    while chunk := stream.read(MAX_LINE_BYTES + 1):
-        if not gathered.tell():
-            _check_opening(name, chunk)
-        gathered.write(chunk)
+    """Read a piece at a time, so that a stream past a limit is never held in full."""
+    gathered, has_lines = io.BytesIO(), None
+    while piece := stream.read(MAX_LINE_BYTES + 1):
+        if has_lines is None:
+            has_lines = not _MAY_BE_ONE_LINE.match(piece)
+        if has_lines and len(piece) > MAX_LINE_BYTES and b"\n" not in piece and b"\r" not in piece:
+            raise _long_line(name, gathered.getvalue().count(b"\n") + 1)
+        gathered.write(piece)
         check_size(name, gathered.tell(), packed_size())
     return gathered.getvalue()
-
-
-def _check_opening(name: str, opening: bytes) -> None:
-    """Refuse a file with no line ends before all of it is in memory."""
-    endless = len(opening) > MAX_LINE_BYTES and b"\n" not in opening and b"\r" not in opening
-    if endless and not _MAY_BE_ONE_LINE.match(opening):
-        raise _long_line(name, 1)
 
 
 def _long_line(name: str, line: int) -> InputError:

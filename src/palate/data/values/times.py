@@ -87,17 +87,15 @@ def _from_numbers(figures: pl.Series, *, from_file: bool) -> Times:
         return Times(((figures - SPREADSHEET_EPOCH) * 86_400).round(), "spreadsheet days")
     if any(1970e4 * shift <= low and high < 2100e4 * shift for shift in (1, 1e6)):
         seconds, _ = parse_dates(_as_text(figures), None)
-        if seconds.count() == figures.count():
+        if seconds.count() > 0.9 * figures.count():  # By chance, one number in 25 is such a date.
             return Times(seconds, "dates, year first")
-    finest = _unit(high)
+    coarsest, finest = _unit(low), _unit(high)
+    spelling = "Unix " + " to ".join(UNITS[unit] for unit in sorted({coarsest, finest}))
     if finest == 1:
-        return Times(figures, "Unix seconds")
+        return Times(figures, spelling)
     written = figures.to_numpy()
-    units = finest
-    if _unit(low) != finest:
-        units = np.select([written < LATEST * unit for unit in UNITS], list(UNITS), 1.0)  # type: ignore[assignment]
-    spelling = " to ".join(dict.fromkeys([UNITS[_unit(low)], UNITS[finest]]))
-    return Times(pl.Series(written / units, nan_to_null=True), f"Unix {spelling}")
+    units = np.select([written < LATEST * unit for unit in UNITS], list(UNITS), finest)
+    return Times(pl.Series(written / units, nan_to_null=True), spelling)
 
 
 def _unit(figure: float) -> float:

@@ -50,11 +50,6 @@ class TasteOnline(Model[State]):
         rebuild(state, history, user)
 
     def host(self, state: State, history: History) -> State:
-        return super().host(
-            state._replace(traces=grown(state.traces[:0], len(history.entries))), history
-        )
-
-    def host(self, state: State, history: History) -> State:
         guest_traces = np.zeros(history.users["count"][STRANGER], TRACE)
         return super().host(state._replace(traces=guest_traces), history)
 
