@@ -1,0 +1,1 @@
+"""Palate beside its peers, in one run on one machine. `make bench` runs them."""
