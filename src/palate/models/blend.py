@@ -16,14 +16,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from palate.compiled import Floats, Table, grown, record, step, vector_step, wide
-from palate.history import STRANGER, History
+from palate.history import History
 from palate.history.entries import entries_of, item_mean, user_mean
 from palate.models import contract
 from palate.models.contract import Guess, Model, Room, implements, point
 
-SEATS = 32  # One bit each in `seated_raters`, and few enough to add up in a few SIMD steps.
+SEATS = 16  # One bit each in `seated_raters`, and few enough to add up in a few SIMD steps.
 STANDING = -1
 
 ITEM = record(mean="f8", standing_means="f8", seated_raters="u4")
@@ -39,6 +40,7 @@ BENCH = record(
 class State(NamedTuple):
     items: Table
     bench: Table
+    seats: NDArray[np.int8]  # Each user's seat plus one, so that a new row is standing.
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,10 @@ class Blend(Model[State]):
     name = "blend"
 
     def start(self, history: History) -> State:
-        return State(np.zeros(0, ITEM), np.zeros(1, BENCH))
+        return State(np.zeros(0, ITEM), np.zeros(1, BENCH), np.zeros(0, np.int8))
 
     def reserve(self, state: State, history: History, room: Room) -> State:
-        return state._replace(items=grown(state.items, room.items))
+        return state._replace(items=grown(state.items, room.items), seats=grown(state.seats, room.users))
 
 
 @implements(contract.predict, State)
@@ -70,7 +72,7 @@ def predict(state: State, history: History, user: int, item: int, time: float) -
 
     bench, row = state.bench[0], state.items[item]
     rater_means = row.standing_means + _sum_seats(bench.mean, row.seated_raters)
-    seat = _seat_of(state, user)
+    seat = wide(state.seats[user]) - 1
     item_means = _item_means(state, history, user) if seat == STANDING else bench.item_means[seat]
     offset = (rater_means + item_means) / (raters + rated)
     return point(user_mean(history, user) + row.mean - offset)
@@ -108,7 +110,7 @@ def _seat(state: State, history: History, user: int, unlearned: int) -> int:
     does not keep unseating a huge one.
     """
     bench = state.bench[0]
-    seat = _seat_of(state, user)
+    seat = wide(state.seats[user]) - 1
     if seat == STANDING:
         seat = int(np.argmin(bench.claim))
         bench.lowest_claim = bench.claim[seat]
@@ -125,7 +127,7 @@ def _stand_up(state: State, history: History, seat: int) -> None:
         row = state.items[entry.item]
         row.standing_means += bench.mean[seat]
         row.seated_raters &= ~(1 << seat)
-    bench.user[seat] = STRANGER
+    state.seats[bench.user[seat]] = STANDING + 1
 
 
 @step
@@ -143,14 +145,7 @@ def _sit_down(state: State, history: History, user: int, seat: int, unlearned: i
             item_means += row.mean
     bench = state.bench[0]
     bench.user[seat], bench.mean[seat], bench.item_means[seat] = user, mean, item_means
-
-
-@step
-def _seat_of(state: State, user: int) -> int:
-    found = STANDING
-    for seat in range(SEATS):
-        found = max(found, seat if state.bench[0].user[seat] == user else STANDING)
-    return STANDING if user == STRANGER else found  # The stranger marks an empty seat.
+    state.seats[user] = seat + 1
 
 
 @vector_step
