@@ -1,4 +1,4 @@
-"""The peers' side of each race, in seconds. Each gets its input ready-made, and its best setting."""
+"""The peers in each race, in seconds. Each gets its input ready-made, and its best setting."""
 
 import os
 from pathlib import Path

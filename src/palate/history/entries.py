@@ -62,6 +62,14 @@ def overall_mean(history: History) -> float:
 
 
 @step
+def liking_of(history: History, rating: float) -> float:
+    """A rating's place on the scale, from 0 to 1."""
+    totals = history.totals[0]
+    place: float = (rating - totals.low) / (totals.high - totals.low)
+    return place
+
+
+@step
 def user_mean(history: History, user: int) -> float:
     """The user's mean rating, or else the overall mean."""
     return _mean(history, history.users[user])

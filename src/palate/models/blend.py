@@ -59,7 +59,9 @@ class Blend(Model[State]):
         return State(np.zeros(0, ITEM), np.zeros(1, BENCH), np.zeros(0, np.int8))
 
     def reserve(self, state: State, history: History, room: Room) -> State:
-        return state._replace(items=grown(state.items, room.items), seats=grown(state.seats, room.users))
+        return state._replace(
+            items=grown(state.items, room.items), seats=grown(state.seats, room.users)
+        )
 
 
 @implements(contract.predict, State)

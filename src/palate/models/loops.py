@@ -85,13 +85,6 @@ def guess_all(state: Any, history: History, pairs: Batch, guesses: Table) -> Non
         _guess_row(state, history, pairs, row, guesses)
 
 
-@quick_kernel
-def rate_one(
-    state: Any, history: History, positional: bool, user: int, item: int, rating: float, time: float
-) -> int:
-    return rate(state, history, positional, user, item, rating, time)
-
-
 @kernel
 def rate_all(
     state: Any,

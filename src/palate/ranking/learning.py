@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from palate.compiled import Floats, Indices, Record, Table, grown, kernel, quick_kernel, step, wide
+from palate.compiled import Floats, Indices, Record, Table, grown, kernel, step, wide
 from palate.dispatch import implements
 from palate.history import History
 from palate.history.entries import genres_of
@@ -15,7 +15,7 @@ from palate.ranking import links, mix, shortlist, trails, trends
 from palate.ranking.state import BUCKET, ITEM, LEADERS, TOTALS, USER, Ranker, blank_scratch
 
 # A lesson costs as much as a list. So the mix takes every one at first, and then ever fewer.
-ALL_LESSONS, SPARSEST = 4000, 1 / 64
+ALL_LESSONS, SPARSEST = 2000, 1 / 64
 
 
 class Rehearsal(NamedTuple):
@@ -69,14 +69,7 @@ def follow_all(ranker: Ranker, picks: Batch, outcomes: Table, low: float, high: 
     for row, outcome in enumerate(outcomes):
         liking = (picks.ratings[row] - low) / (high - low)
         user, item = wide(picks.users[row]), wide(picks.items[row])
-        _follow(ranker, user, item, liking, picks.times[row], wide(outcome))
-
-
-@quick_kernel
-def follow_one(
-    ranker: Ranker, user: int, item: int, liking: float, time: float, outcome: int
-) -> None:
-    _follow(ranker, user, item, liking, time, outcome)
+        follow(ranker, user, item, liking, picks.times[row], wide(outcome))
 
 
 @kernel
@@ -93,7 +86,8 @@ def retrace(ranker: Ranker, user: int, items: Indices, likings: Floats, times: F
 
 
 @step
-def _follow(ranker: Ranker, user: int, item: int, liking: float, time: float, outcome: int) -> None:
+def follow(ranker: Ranker, user: int, item: int, liking: float, time: float, outcome: int) -> None:
+    """Follow one pick. `liking` is NaN if the item was only seen."""
     trail, row, totals = ranker.users[user], ranker.items[item], ranker.totals[0]
     # A correction, or the rating of something just bought, is not another pick.
     if outcome < REPLACED or trails.revise(trail, item, liking) or outcome == REPLACED:

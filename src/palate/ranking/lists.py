@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from palate.compiled import Indices, Record, Table, kernel, record, step, wide
 from palate.history import STRANGER, History
+from palate.history.entries import liking_of
 from palate.models.loops import guess
 from palate.ranking import mix, shortlist
 from palate.ranking.best import Heap, item_of, key_of, offer, sort_best_first
@@ -93,7 +94,7 @@ def _order_shortlist(state: Any, ranker: Ranker, sieve: Sieve, time: float, heap
         item, picking = wide(desk.items[place]), desk.scores[place]
         if key_of(picking, item) > heap[0]:  # Liking only lowers a score.
             rating = guess(state, sieve.rated, sieve.user, item, time).rating
-            odds_against = math.exp((EVEN_CHANCE - _liking(sieve.rated, rating)) / CURVE_WIDTH)
+            odds_against = math.exp((EVEN_CHANCE - liking_of(sieve.rated, rating)) / CURVE_WIDTH)
             offer(heap, key_of(picking - LIKING_WEIGHT * math.log1p(odds_against), item))
     return count
 
@@ -106,7 +107,7 @@ def _scan(
     for index in range(pool_size(sieve)):
         item = pool_item(sieve, index)
         if order == RATING:
-            score = _liking(sieve.rated, guess(state, sieve.rated, sieve.user, item, time).rating)
+            score = liking_of(sieve.rated, guess(state, sieve.rated, sieve.user, item, time).rating)
             score -= 2 * (sieve.rated.items[item].count < WELL_RATED)
         elif order == APPEAL:
             score = shortlist.appeal(ranker, item)
@@ -140,10 +141,3 @@ def _how(trail: Record, key: int) -> int:
     if trail.liking[back] == UNRATED:
         return SAW_IT
     return LIKED_IT if liking_at(trail, back) >= LIKED else RATED_IT
-
-
-@step
-def _liking(history: History, rating: float) -> float:
-    totals = history.totals[0]
-    place: float = (rating - totals.low) / (totals.high - totals.low)
-    return place

@@ -11,8 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from palate.compiled import Floats, Indices, specialised
+from palate.compiled import Floats, Indices, quick_kernel, specialised
 from palate.data import Catalog, Ratings, Scale
+from palate.history import History
+from palate.history.entries import liking_of
 from palate.history.growth import empty_history, with_room, with_rows
 from palate.history.listing import own_entries
 from palate.history.views import add_views, remove_views
@@ -22,9 +24,10 @@ from palate.models.loops import IGNORED, NEW, NO_ROOM, Batch
 from palate.models.predictor import CHUNK, Predictor
 from palate.progress import task
 from palate.ranking import learning
+from palate.ranking.state import Ranker
 from palate.recommender.shelf import Shelf
 
-SPARE = 256  # Single ratings between one making of room and the next.
+SPARE = 512  # Single ratings between one making of room and the next.
 
 
 class Engine:
@@ -46,36 +49,29 @@ class Engine:
 
     @cached_property
     def _rate_one(self) -> Callable[..., int]:
+        known = self.predictor.state, self.predictor.history, self.ranker
+        return specialised(_rate_one, *known, False, 0, 0, 0.0, 0.0)
+
+    def rate(self, user_id: str, item_id: str, rating: float, time: float) -> None:
         predictor = self.predictor
-        return specialised(
-            loops.rate_one, predictor.state, predictor.history, False, 0, 0, 0.0, 0.0
-        )
+        if not self._spare:
+            self.make_room(predictor.reserve(SPARE, new_ids=SPARE))
+            self._spare = SPARE
+        self._spare -= 1
+        user = predictor.users.indices.get(user_id) or predictor.users.add(user_id)
+        item = predictor.items.indices.get(item_id) or predictor.items.add(item_id)
+        state, history, positional = predictor.state, predictor.history, predictor.model.positional
+        if (
+            self._rate_one(state, history, self.ranker, positional, user, item, rating, time)
+            == NO_ROOM
+        ):
+            predictor.history = with_room(history, np.array([user], np.int32))
+            self.rate(user_id, item_id, rating, time)
 
-    @cached_property
-    def _follow_one(self) -> Callable[..., None]:
-        return specialised(learning.follow_one, self.ranker, 0, 0, 0.0, 0.0, 0)
-
-    def rate(self, user_id: str, item_id: str, rating: float, time: float) -> int:
-        """Learn one rating, and say what became of it."""
-        user, item = self._name_one(user_id, item_id)
-        predictor = self.predictor
-        positional = predictor.model.positional
-        while (
-            outcome := self._rate_one(
-                predictor.state, predictor.history, positional, user, item, rating, time
-            )
-        ) == NO_ROOM:
-            predictor.history = with_room(predictor.history, np.array([user], np.int32))
-        low, high = self.scale
-        self._follow_one(self.ranker, user, item, (rating - low) / (high - low), time, outcome)
-        return outcome
-
-    def learn(self, ratings: Ratings, *, fit: bool = False) -> int:
-        """Learn a batch, and say how many of its ratings were news."""
+    def learn(self, ratings: Ratings, *, fit: bool = False) -> None:
         batch = self.predictor.admit(ratings)
         self.make_room(self.predictor.reserve(0))
         learn = self.predictor.fit if fit else self.predictor.learn
-        before = self.predictor.learned
         # The ranker needs only each rating's outcome, so it follows a step behind on another core.
         with ThreadPoolExecutor(1) as ranker, task("Learning", len(ratings)) as advance:
             jobs = []
@@ -84,24 +80,20 @@ class Engine:
                 advance(stop - start)
             for job in jobs:
                 job.result()
-        return self.predictor.learned - before
 
     def see_one(self, user_id: str, item_id: str, time: float) -> None:
-        user, item = self._name_one(user_id, item_id)
-        users, items, fresh = np.array([user], "i4"), np.array([item], "i4"), np.zeros(1, np.bool_)
-        self.seen = with_room(self.seen, users)
-        add_views(self.seen, self.predictor.history, users, items, np.array([time]), fresh)
-        self._follow_one(self.ranker, user, item, math.nan, time, NEW if fresh[0] else IGNORED)
+        with self.predictor.adding_ids():
+            user, item = self.predictor.users.add(user_id), self.predictor.items.add(item_id)
+        self.see(Batch.of([user], [item], [math.nan], [time]))
 
-    def see(self, views: Ratings, *, follow: bool = True) -> None:
+    def see(self, views: Batch, *, follow: bool = True) -> None:
         """Record purchases or views, whose ratings are NaN."""
-        batch = self.predictor.name(views)
         self.make_room(self.predictor.reserve(0))
-        self.seen = with_room(self.seen, batch.users)
-        fresh = np.zeros(len(views), np.bool_)
-        add_views(self.seen, self.predictor.history, batch.users, batch.items, batch.times, fresh)
+        self.seen = with_room(self.seen, views.users)
+        fresh = np.zeros(len(views.users), np.bool_)
+        add_views(self.seen, self.predictor.history, views.users, views.items, views.times, fresh)
         if follow:
-            self.follow(batch, np.where(fresh, NEW, IGNORED).astype(np.int8))
+            self.follow(views, np.where(fresh, NEW, IGNORED).astype(np.int8))
 
     def follow(self, picks: Batch, outcomes: np.ndarray) -> None:
         """Let the ranker learn from picks whose ids have rows."""
@@ -153,15 +145,6 @@ class Engine:
         self.seen = with_rows(self.seen, room.users, room.items)
         self.ranker = learning.reserve(self.ranker, room)
 
-    def _name_one(self, user_id: str, item_id: str) -> tuple[int, int]:
-        """The indices of a pair, with room for one more pick."""
-        predictor = self.predictor
-        if not self._spare:
-            self.make_room(predictor.reserve(SPARE, new_ids=SPARE))
-            self._spare = SPARE
-        self._spare -= 1
-        return predictor.users.add(user_id), predictor.items.add(item_id)
-
     def _rebuild_user(self, user: int) -> None:
         self.stale = True
         self.predictor.model.rebuild_user(self.predictor.state, self.predictor.history, user)
@@ -177,3 +160,20 @@ class Engine:
         withdrawn, now = self.ranker.items["withdrawn"], ~available.drop_nulls().to_numpy()
         self.ranker.totals["withdrawn"] += now.sum() - withdrawn[stated].sum()
         withdrawn[stated] = now
+
+
+@quick_kernel
+def _rate_one(
+    state: Any,
+    history: History,
+    ranker: Ranker,
+    positional: bool,
+    user: int,
+    item: int,
+    rating: float,
+    time: float,
+) -> int:
+    outcome = loops.rate(state, history, positional, user, item, rating, time)
+    if outcome != NO_ROOM:
+        learning.follow(ranker, user, item, liking_of(history, rating), time, outcome)
+    return outcome

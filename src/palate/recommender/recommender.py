@@ -34,6 +34,8 @@ from palate.recommender.erasures import Erasures
 from palate.recommender.replay import as_table, replayed
 from palate.recommender.results import BASES, Cycle, Explanation, Prediction, Recommendation
 
+PLAIN_NUMBERS = (float, int)
+
 
 class Recommender:
     """Predicts ratings and recommends items, learning from each rating the moment it arrives.
@@ -118,8 +120,8 @@ class Recommender:
         """Learn one rating at once. It replaces an earlier one of that item. It never refits."""
         user, item, time = as_id(user), as_id(item), now() if at is None else as_time(at)
         with self._lock:
-            low, high = scale = self._engine.scale
-            if type(rating) not in (float, int) or not low <= rating <= high:
+            scale = self._engine.scale
+            if type(rating) not in PLAIN_NUMBERS or not scale.low <= rating <= scale.high:
                 rating = scale.checked(rating)
             if at is None or not self._erasures.times or time > self._erasures.time_of(user):
                 self._engine.rate(user, item, float(rating), time)
@@ -136,7 +138,8 @@ class Recommender:
         table = read_pairs(pairs)
         with self._lock:
             views = self._spared(batches.as_views(table, self.scale))
-            self._engine.see(replace(views, times=np.nan_to_num(views.times, nan=now())))
+            timed = replace(views, times=np.nan_to_num(views.times, nan=now()))
+            self._engine.see(self._engine.predictor.name(timed))
 
     def update_items(self, items: Any) -> None:
         """Add items, or change the titles, genres or availability that `items` states."""

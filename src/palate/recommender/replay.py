@@ -27,7 +27,7 @@ def replayed(engine: Engine) -> Engine:
     unrated = np.isnan(picks.values)
     for _ in fresh.predictor.fit(fresh.predictor.admit(picks.take(~unrated))):
         pass
-    fresh.see(picks.take(unrated), follow=False)
+    fresh.see(fresh.predictor.name(picks.take(unrated)), follow=False)
     fresh.follow(fresh.predictor.look_up(picks), np.full(len(picks), NEW, np.int8))
     return fresh
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -30,14 +30,14 @@ class Times(NamedTuple):
     spelling: str
 
 
-def as_time(value: object) -> float:
+def as_time(value: Any) -> float:
     """One time in Unix seconds.
 
     >>> as_time(1610181000000), as_time("2021-01-09T10:30+02:00"), as_time(date(2021, 1, 9))
     (1610181000.0, 1610181000.0, 1610150400.0)
     """
-    if type(value) in (float, int) and EARLIEST <= cast("float", value) < LATEST:
-        return float(cast("float", value))
+    if (type(value) is float or type(value) is int) and EARLIEST <= value < LATEST:
+        return float(value)
     with suppress(ValueError, OverflowError):
         seconds = _seconds(value)
         if EARLIEST <= seconds < LATEST:
