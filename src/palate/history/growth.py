@@ -38,7 +38,11 @@ def with_room(history: History, raters: Indices) -> History:
     """The history with room for one more rating each time that a user is listed in `raters`."""
     users, extra = _tallied(raters, len(history.users))
     capacities = np.zeros(len(users), np.int64)
-    entries = grown(history.entries, _plan_moves(history, users, extra, capacities))
+    pool, entries = _plan_moves(history, users, extra, capacities), history.entries
+    if pool > len(
+        entries
+    ):  # With room to spare, or the first rating after a fit would copy it all.
+        entries = grown(entries, 2 * pool)
     history = history._replace(
         entries=entries, lookup=grown(history.lookup, LOOKUP_SLOTS * len(entries))
     )

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from palate.compiled import Flags, Indices, kernel
+from palate.data import as_id
 
 STRANGER = 0
 """The index of every unknown id. Nothing is learned there, so kernels need no special case."""
@@ -27,6 +28,11 @@ class Ids:
     def __len__(self) -> int:
         """How many rows a table needs, the stranger's included."""
         return len(self.names)
+
+    def find(self, value: object) -> int:
+        """The index of anything that may be an id, or `STRANGER`. A known text needs no check."""
+        known = type(value) is str and self.indices.get(value)
+        return known or self.indices.get(as_id(value), STRANGER)
 
     def add(self, name: str) -> int:
         """The index of an id, which is given one if it is new."""

@@ -1,14 +1,13 @@
 """Transitions: for each item, a bounded table of the items that people pick around it."""
 
-import numpy as np
-
-from palate.compiled import Record, Table, step, vector_step, view, wide
+from palate.compiled import Record, Table, step, view, wide
 from palate.history.entries import GOLDEN_RATIO
-from palate.ranking.best import bits_of
-from palate.ranking.state import TRAIL, WAYS, Ranker
+from palate.ranking.instructions import find_way
+from palate.ranking.state import WAYS, Ranker
 from palate.ranking.trails import VISIT_GAP
 
-FADE = 0.85  # A pick is linked with each on the trail, this much more weakly for each step back.
+REACH = 8  # A pick is linked with this many before it,
+FADE = 0.85  # this much more weakly for each step back.
 BACKWARD = 0.5  # Of a forward link. Picks made at one time have no order, and get it all.
 ACROSS_VISITS = 0.5
 SHRINKAGE = 10  # Imagined picks, so that a rare item's few links do not look certain.
@@ -25,14 +24,13 @@ def links_of(ranker: Ranker, item: int) -> Table:
     return ranker.buckets[row.first_bucket : row.first_bucket + row.buckets]
 
 
-@vector_step
+@step
 def link_weight(ranker: Ranker, source: int, target: int) -> float:
     if not ranker.items[source].buckets:
         return 0.0
-    bucket, weight = _bucket(ranker, source, target), np.float32(0)
-    for way in range(WAYS):
-        weight += bucket.weights[way] if bucket.items[way] == target else np.float32(0)
-    return float(weight)
+    bucket = _bucket(ranker, source, target)
+    found = find_way(bucket, target)
+    return float(bucket.weights[found & WAYS - 1] * (found < 0))
 
 
 @step
@@ -42,7 +40,7 @@ def link(ranker: Ranker, trail: Record, item: int, time: float) -> None:
     tied = trail.tied if time == trail.time else 0
     visit = 0 if time - trail.time >= VISIT_GAP else trail.visit
     strength = 1.0
-    for back in range(min(trail.picks, TRAIL)):
+    for back in range(min(trail.picks, REACH)):
         earlier = wide(trail.items[back])
         weight = strength if back < visit else strength * ACROSS_VISITS
         if ranker.items[earlier].buckets:
@@ -54,16 +52,14 @@ def link(ranker: Ranker, trail: Record, item: int, time: float) -> None:
 @step
 def _strengthen(ranker: Ranker, source: int, target: int, weight: float) -> None:
     """Add to a link. In a full bucket, newcomers wear the weakest down until one takes over."""
-    # One minimum finds the link itself, or else the weakest, with no branch to mispredict.
-    bucket, lowest = _bucket(ranker, source, target), np.int32(2**31 - 1)
-    for way in range(WAYS):
-        rank = -WAYS if bucket.items[way] == target else bits_of(bucket.weights[way]) & -WAYS
-        lowest = min(lowest, np.int32(rank | way))
-    way = wide(lowest) & WAYS - 1
-    found, old = lowest < 0, bucket.weights[way]
-    holds_out = (old > weight) & ~found
-    bucket.items[way] = bucket.items[way] if holds_out else target
-    bucket.weights[way] = old * (found | holds_out) + weight * (1 - (1 + WEAR) * holds_out)
+    bucket = _bucket(ranker, source, target)
+    found = find_way(bucket, target)
+    way = found & WAYS - 1
+    # Arithmetic in place of branches, which would be mispredicted half of the time.
+    old, known = bucket.weights[way], found < 0
+    holds_out = (old > weight) & ~known
+    bucket.items[way] = target + holds_out * (bucket.items[way] - target)
+    bucket.weights[way] = old * (known | holds_out) + weight * (1 - (1 + WEAR) * holds_out)
 
 
 @step

@@ -8,10 +8,10 @@ import math
 from typing import Any
 
 import numpy as np
-from numba.extending import intrinsic
 
 from palate.compiled import Record, step, vector_step, wide
 from palate.ranking.best import bits_of
+from palate.ranking.instructions import count_bits
 from palate.ranking.state import DAY, SIGNALS, TRAIL, WEEK, Ranker
 from palate.ranking.trails import DISLIKED, VISIT_GAP, liking_at
 from palate.ranking.trends import share
@@ -94,7 +94,7 @@ def quality(ranker: Ranker, item: int) -> float:
 @step
 def genre_overlap(a: int, b: int) -> float:
     """Jaccard's index of two sets of genre bits."""
-    overlap: Any = np.float32(_count_bits(a & b)) / np.float32(max(_count_bits(a | b), 1))
+    overlap: Any = np.float32(count_bits(a & b)) / np.float32(max(count_bits(a | b), 1))
     return overlap  # type: ignore[no-any-return]
 
 
@@ -144,8 +144,3 @@ def _compare_genres(ranker: Ranker, trail: Record, count: int) -> None:
 def _log(value: float) -> float:
     """A rough natural logarithm, read off a float's exponent and mantissa. It always rises."""
     return bits_of(value) * (math.log(2) / 2**23) - 127 * math.log(2)
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _count_bits(typing_context: Any, word: Any) -> Any:
-    return word(word), lambda context, builder, signature, words: builder.ctpop(*words)

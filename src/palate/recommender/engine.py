@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from palate.compiled import Floats, Indices, quick_kernel, specialised
-from palate.data import Catalog, Ratings, Scale
+from palate.data import Catalog, Ratings, Scale, as_id
 from palate.history import History
 from palate.history.entries import liking_of
 from palate.history.growth import empty_history, with_room, with_rows
@@ -52,20 +52,26 @@ class Engine:
         known = self.predictor.state, self.predictor.history, self.ranker
         return specialised(_rate_one, *known, False, 0, 0, 0.0, 0.0)
 
-    def rate(self, user_id: str, item_id: str, rating: float, time: float) -> None:
+    def rate(self, user_id: object, item_id: object, rating: float, time: float) -> None:
+        """Learn one rating. Its ids are checked here, and only if they are new."""
         predictor = self.predictor
+        user, item = predictor.users.find(user_id), predictor.items.find(item_id)
         if not self._spare:
             self.make_room(predictor.reserve(SPARE, new_ids=SPARE))
             self._spare = SPARE
         self._spare -= 1
-        user = predictor.users.indices.get(user_id) or predictor.users.add(user_id)
-        item = predictor.items.indices.get(item_id) or predictor.items.add(item_id)
-        state, history, positional = predictor.state, predictor.history, predictor.model.positional
-        if (
-            self._rate_one(state, history, self.ranker, positional, user, item, rating, time)
-            == NO_ROOM
-        ):
-            predictor.history = with_room(history, np.array([user], np.int32))
+        outcome = self._rate_one(
+            predictor.state,
+            predictor.history,
+            self.ranker,
+            predictor.model.positional,
+            user := user or predictor.users.add(as_id(user_id)),
+            item or predictor.items.add(as_id(item_id)),
+            rating,
+            time,
+        )
+        if outcome == NO_ROOM:
+            predictor.history = with_room(predictor.history, np.array([user], np.int32))
             self.rate(user_id, item_id, rating, time)
 
     def learn(self, ratings: Ratings, *, fit: bool = False) -> None:

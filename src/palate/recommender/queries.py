@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from palate.compiled import Indices
-from palate.data import as_id
 from palate.errors import InputError
 from palate.history import STRANGER, Ids
 from palate.models.predictor import Predictor
@@ -57,5 +56,5 @@ def several(values: Any) -> Iterable[Any]:
 
 
 def _sorted(ids: Ids, names: Any) -> Indices:
-    found = {ids.indices.get(as_id(name), STRANGER) for name in several(names)}
+    found = {*map(ids.find, several(names))}
     return np.array(sorted(found - {STRANGER}), np.int32)

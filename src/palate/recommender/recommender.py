@@ -1,11 +1,11 @@
 """The public object. It checks what callers give it, holds the lock, and hands the work on."""
 
-import math
 import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from math import isnan
 from time import time as now
 from typing import Any, Self
 
@@ -118,12 +118,12 @@ class Recommender:
 
     def rate(self, user: Any, item: Any, rating: float, at: Any = None) -> None:
         """Learn one rating at once. It replaces an earlier one of that item. It never refits."""
-        user, item, time = as_id(user), as_id(item), now() if at is None else as_time(at)
+        time = now() if at is None else as_time(at)
         with self._lock:
             scale = self._engine.scale
             if type(rating) not in PLAIN_NUMBERS or not scale.low <= rating <= scale.high:
                 rating = scale.checked(rating)
-            if at is None or not self._erasures.times or time > self._erasures.time_of(user):
+            if at is None or not self._erasures.times or time > self._erasures.time_of(as_id(user)):
                 self._engine.rate(user, item, float(rating), time)
 
     def seen(self, user: Any, item: Any, at: Any = None) -> None:
@@ -180,17 +180,17 @@ class Recommender:
 
     def predict(self, user: Any, item: Any, at: Any = None) -> Prediction:
         """The rating that the user would give the item. Either may be unknown."""
-        user, item, time = as_id(user), as_id(item), now() if at is None else as_time(at)
+        time = now() if at is None else as_time(at)
         with self._lock:
             predictor = self._engine.predictor
             rating, low, high, known_user, known_item = self._engine.guess_one(
                 predictor.state,
                 predictor.history,
-                predictor.users.indices.get(user, STRANGER),
-                predictor.items.indices.get(item, STRANGER),
+                predictor.users.find(user),
+                predictor.items.find(item),
                 time,
             )
-        if math.isnan(low):
+        if isnan(low):
             return Prediction(rating, None, None, BASES[known_user][known_item])
         return tuple.__new__(Prediction, (rating, low, high, BASES[known_user][known_item]))
 
@@ -229,9 +229,7 @@ class Recommender:
             n = queries.checked_count(n, "n", len(predictor.items))
             if history is None:
                 query = self._query(offset, genres, among, exclude, by, at)
-                index = (
-                    STRANGER if user is None else predictor.users.indices.get(as_id(user), STRANGER)
-                )
+                index = STRANGER if user is None else predictor.users.find(user)
                 return listing.list_one(engine, predictor.state, predictor.history, query, index, n)
             guest = self.match(history)
             query = self._query(
@@ -265,7 +263,7 @@ class Recommender:
         """Items that people choose together with this one, and then others of its genres."""
         with self._lock:
             predictor = self._engine.predictor
-            index = predictor.items.indices.get(as_id(item), STRANGER)
+            index = predictor.items.find(item)
             filters = queries.filters_of(predictor, genres, among, exclude)
             n = queries.checked_count(n, "n", len(predictor.items))
             return listing.list_similar(self._engine, index, filters, n)
@@ -306,9 +304,7 @@ class Recommender:
 
     def title(self, item: Any) -> str | None:
         with self._lock:
-            return self._engine.shelf.titles.get(
-                self._engine.predictor.items.indices.get(as_id(item), STRANGER)
-            )
+            return self._engine.shelf.titles.get(self._engine.predictor.items.find(item))
 
     def users(self) -> pl.Series:
         """Every user's id, in the order in which they came."""
@@ -354,12 +350,10 @@ class Recommender:
         return rows if spared is None else rows.take(spared)
 
     def _user_index(self, user: Any) -> int:
-        return self._engine.predictor.users.indices.get(as_id(user), STRANGER)
+        return self._engine.predictor.users.find(user)
 
     def _indices(self, user: Any, item: Any) -> tuple[int, int]:
-        return self._user_index(user), self._engine.predictor.items.indices.get(
-            as_id(item), STRANGER
-        )
+        return self._user_index(user), self._engine.predictor.items.find(item)
 
     def _query(self, offset: int, genres: Any, among: Any, exclude: Any, by: str, at: Any) -> Query:
         predictor = self._engine.predictor
