@@ -20,6 +20,7 @@ import numba
 import numpy as np
 import platformdirs
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -149,11 +150,21 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _Announcer())
 
 
+class _OwnCache(FunctionCache):  # type: ignore[misc]
+    """Keeps no kernel compiled for a model from outside Palate, whose edits it would miss."""
+
+    def save_overload(self, signature: Any, code: Any) -> None:
+        tuples = (kind.instance_class for kind in signature if hasattr(kind, "instance_class"))
+        if all(kind.__module__.startswith("palate.") for kind in tuples):
+            with suppress(OSError):  # A full disk costs only the next run's wait.
+                super().save_overload(signature, code)
+
+
 def _cached(function: Function, *, nogil: bool) -> Function:
     compiled = numba.njit(**OPTIONS, nogil=nogil)(function)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()
     with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
-        compiled.enable_caching()
+        compiled._cache = _OwnCache(function)
     numba.config.CACHE_DIR = usual
     cached: Function = compiled
     return cached
@@ -165,7 +176,7 @@ def _cache_folder() -> str:
     digest = hashlib.sha256(f"boundscheck={numba.config.BOUNDSCHECK}".encode())
     for path in sorted(Path(__file__).parent.rglob("*.py")):
         source = path.read_bytes()
-        if b"palate.compiled" in source:
+        if b"palate.compiled" in source or b"@implements" in source:
             digest.update(source)
     home = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("palate")
     return str(Path(home, "kernels", digest.hexdigest()[:16]))

@@ -66,6 +66,8 @@ def pack(engine: Engine, erasures: Erasures, extra: Mapping[str, Any]) -> Conten
 def unpack(contents: Contents) -> tuple[Engine, Erasures, dict[str, Any]]:
     header, blobs = json.loads(contents.header), contents.blobs
     catalog = Catalog(pl.read_ipc_stream(blobs["catalog"].tobytes()))
+    if header["model"] not in MODELS:
+        raise InputError(f"The file holds a model that this Palate lacks: {header['model']}.")
     model = MODELS[header["model"]](**header["parameters"])
     engine = Engine(model, Scale.stated(header["scale"]), catalog)
 
