@@ -1,20 +1,14 @@
 """One user's or item's Gaussian belief, and the steps of a Kalman filter on it."""
 
 import math
-from typing import NamedTuple
 
 from palate.compiled import Record, step
-from palate.models.taste.simd import Matrix, Vector, diagonal, filled, load, outer, store, with_lane
+from palate.models.taste.simd import Matrix, Vector, diagonal, filled, outer, store, with_lane
 from palate.models.taste.state import LEVEL, MOOD
 
-
-class Motion(NamedTuple):
-    """How a belief changes from one rating to the next."""
-
-    fade: float  # The share of the mood that is left.
-    mood_variance: float
-    level_drift: float
-    factor_drift: float
+# The variance that each rating adds, so that no belief ever stops following a change.
+LEVEL_DRIFT = 1.5e-5
+FACTOR_DRIFT = 2e-6
 
 
 @step
@@ -24,18 +18,22 @@ def lanes(level: float, mood: float, factors: Vector) -> Vector:
 
 
 @step
-def slope(partner: Vector) -> Vector:
+def slope(partner: Vector, mood: float) -> Vector:
     """h: how a rating changes with each lane of a belief, given the partner's mean."""
-    return lanes(1.0, 1.0, partner)
+    return lanes(1.0, mood, partner)
 
 
 @step
-def moved_covariance(row: Record, motion: Motion) -> Matrix:
-    """F P Fᵀ + Q: the covariance once the mood has faded and the rest has drifted."""
-    kept = with_lane(filled(1.0), MOOD, motion.fade)
-    fresh_mood = motion.mood_variance * (1.0 - motion.fade * motion.fade)
-    drift = lanes(motion.level_drift, fresh_mood, filled(motion.factor_drift))
-    return load(row.covariance) * outer(kept, kept) + diagonal(drift)
+def drifted(covariance: Matrix, fresh_mood: float) -> Matrix:
+    """P + Q."""
+    return covariance + diagonal(lanes(LEVEL_DRIFT, fresh_mood, filled(FACTOR_DRIFT)))
+
+
+@step
+def faded(covariance: Matrix, fade: float, mood_variance: float) -> Matrix:
+    """F P Fᵀ + Q, where F keeps only `fade` of the mood, and Q brings in a fresh one."""
+    kept = with_lane(filled(1.0), MOOD, fade)
+    return drifted(covariance * outer(kept, kept), mood_variance * (1.0 - fade * fade))
 
 
 @step

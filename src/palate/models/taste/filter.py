@@ -9,27 +9,15 @@ import math
 from palate.compiled import Indices, Record, step
 from palate.history import History
 from palate.history.entries import genres_of
-from palate.models.taste.belief import Motion, absorb, moved_covariance, narrowed, slope
-from palate.models.taste.forecast import (
-    buzz_fade,
-    genre_share,
-    genre_variance,
-    slot_of,
-)
+from palate.models.taste.belief import absorb, drifted, faded, narrowed, slope
+from palate.models.taste.forecast import genre_share, genre_variance, slot_of
 from palate.models.taste.noise import noise_of, track_noise
-from palate.models.taste.simd import LANES, Vector, load, store, with_lane
+from palate.models.taste.simd import LANES, Vector, load, store
 from palate.models.taste.state import FIRST_FACTOR, ITEMS, MOOD, USERS, State
 from palate.models.taste.visits import MOOD_VARIANCE
 
 LIKING_VARIANCE = 0.03  # People differ on a genre by about a sixth of a spread.
-BUZZ_VARIANCE = 0.006  # Of an item's mood, which is slight beside a user's.
-# The variance that each rating adds, so that no belief ever stops following a change.
-USER_DRIFT = 2e-5
-ITEM_DRIFT = 1e-5
-USER_FACTOR_DRIFT = 1e-5
-ITEM_FACTOR_DRIFT = 1e-6
-OVERALL_DRIFT = 1e-7
-
+OVERALL_DRIFT = 1e-7  # For each rating. Everyone together moves far more slowly than one person.
 FIRST_FACTORS = 0.06  # Factors that are all 0 have no slope, so items start a little apart.
 NEWCOMER_DOUBT = 1.8  # A prior fits those whom it was fitted to better than it fits a newcomer.
 
@@ -42,20 +30,19 @@ def update(state: State, history: History, thought: Record, error: float, in_vis
     _welcome(state, user, USERS)
     _welcome(state, item, ITEMS)
 
-    motion = Motion(buzz_fade(item, thought.time), BUZZ_VARIANCE, ITEM_DRIFT, ITEM_FACTOR_DRIFT)
-    covariance = moved_covariance(item, motion)
-    leverage = slope(x) @ covariance
-    item.doubt = leverage @ slope(x)
+    covariance, g = drifted(load(item.covariance), 0.0), slope(x, 0.0)
+    leverage = g @ covariance
+    item.doubt = leverage @ g
     others = noise_of(state, user, item) + item.doubt + _shared_doubt(state, genres)
 
     mood, fade = user.mean[MOOD], thought.fade if in_visit else 1.0
-    h = with_lane(slope(y), MOOD, 1.0 if in_visit else 0.0)
+    h = slope(y, 1.0 if in_visit else 0.0)
     variance = update_user(user, genres, x, h, error, fade, others)
     if not in_visit:
         user.mean[MOOD] = mood
     absorb(item, y, covariance, leverage, error, variance)
     _update_shared(state, genres, error, variance)
-    track_noise(state, user, item, error * error / variance)
+    track_noise(state, user, item, error, variance)
 
     store(user.pulled, load(user.pulled) + load(item.pull))
     store(item.pulled, load(item.pulled) + load(user.pull))
@@ -69,7 +56,7 @@ def update_user(
     user: Record, genres: Indices, x: Vector, h: Vector, error: float, fade: float, others: float
 ) -> float:
     """The user's share of the step. Gives the error's variance, of which `others` is not theirs."""
-    covariance = moved_covariance(user, Motion(fade, MOOD_VARIANCE, USER_DRIFT, USER_FACTOR_DRIFT))
+    covariance = faded(load(user.covariance), fade, MOOD_VARIANCE)
     leverage, share = h @ covariance, genre_share(len(genres))
     variance: float = others + leverage @ h
     for genre in genres:
@@ -95,7 +82,7 @@ def revise(
     """
     user_row, item_row, genres = state.users[user], state.items[item], genres_of(history, item)
     x, y = load(user_row.mean), load(item_row.mean)
-    h, g = with_lane(slope(y), MOOD, fade), with_lane(slope(x), MOOD, 0.0)
+    h, g = slope(y, fade), slope(x, 0.0)
     user_leverage, item_leverage = h @ load(user_row.covariance), g @ load(item_row.covariance)
     # Neither belief may move by more than the change, as it could if it has drifted since.
     noise = max(noise_of(state, user_row, item_row), user_leverage @ h, item_leverage @ g)

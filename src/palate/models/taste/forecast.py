@@ -1,6 +1,6 @@
 """The filter's prediction, which is a sum of the means of its beliefs.
 
-rating = overall level + user's level + user's mood + item's level + item's mood
+rating = overall level + user's level + user's mood + item's level
          + Σ (genre's level + user's liking of it) / √genres + user's factors · item's factors
 """
 
@@ -14,11 +14,8 @@ from palate.models.taste.belief import lanes, narrowed, slope
 from palate.models.taste.habits import nearness
 from palate.models.taste.simd import Vector, filled, load, with_lane
 from palate.models.taste.state import GENRE_SLOTS, ITEMS, LEVEL, MOOD, USERS, State
-from palate.models.taste.visits import gap_between
 
 GENRE_VARIANCE = 0.1  # Genres may differ by a third of a spread.
-BUZZ_KEPT = 0.99  # An item's mood, from one rating to the next.
-BUZZ_SECONDS = 1e6  # It lasts for weeks, as a release or a review does.
 PULL_DAMPING = 2.5  # Imagined partners, so that the first few real ones do not swing a prior.
 PRIOR_WORTH = 20.0  # Ratings, at which a belief owes as much to them as to its prior.
 
@@ -40,16 +37,13 @@ class Parts(NamedTuple):
 
 
 @step
-def forecast(
-    state: State, history: History, user: int, item: int, mood: float, time: float
-) -> Forecast:
+def forecast(state: State, history: History, user: int, item: int, mood: float) -> Forecast:
     """The forecast for a pair that has yet to meet: each one's pull is news to the other."""
     user_row, item_row = state.users[user], state.items[item]
     x = load(user_row.mean) if user_row.count else load(state.priors[USERS].mean)
-    y = load(item_row.mean) if item_row.count else _unrated_item(state, history, item)
+    y = item_vector(state, history, item)
     x, y = x + _pulled_by(user_row, item_row), y + _pulled_by(item_row, user_row)
-    x, y = with_lane(x, MOOD, mood), with_lane(y, MOOD, y[MOOD] * buzz_fade(item_row, time))
-    return add_up(state, history, user, item, x, y)
+    return add_up(state, history, user, item, with_lane(x, MOOD, mood), y)
 
 
 @step
@@ -61,8 +55,19 @@ def add_up(state: State, history: History, user: int, item: int, x: Vector, y: V
         liking += state.users[user].liking[slot_of(genre)]
     share = genre_share(len(genres))
     level, liking = share * level, share * liking
-    total = state.overall[0].level + y[LEVEL] + y[MOOD] + level + liking + x @ slope(y)
+    total = state.overall[0].level + y[LEVEL] + level + liking + x @ slope(y, 1.0)
     return Forecast(x, y, level, liking, total)
+
+
+@step
+def item_vector(state: State, history: History, item: int) -> Vector:
+    """The item's mean. Until it is rated, that is the prior for its genres."""
+    if state.items[item].count:
+        return load(state.items[item].mean)
+    genres, pulled = genres_of(history, item), filled(0.0)
+    for genre in genres:
+        pulled += load(state.genres[genre].pull)
+    return load(state.priors[ITEMS].mean) + pulled * genre_share(len(genres))
 
 
 @step
@@ -72,7 +77,7 @@ def parts_of(state: State, expected: Forecast) -> Parts:
         load(state.priors[ITEMS].typical),
     )
     x, y = expected.user - typical_user, expected.item - typical_item
-    return Parts(x @ lanes(1.0, 0.0, typical_item), y @ slope(typical_user), x @ lanes(0.0, 0.0, y))
+    return Parts(x @ slope(typical_item, 0.0), y @ slope(typical_user, 0.0), x @ lanes(0.0, 0.0, y))
 
 
 @step
@@ -104,22 +109,7 @@ def slot_of(genre: int) -> int:
 
 
 @step
-def buzz_fade(item: Record, time: float) -> float:
-    """The share of an item's mood that holds at a time before or after its latest rating."""
-    gap = gap_between(item.time, time) + gap_between(time, item.time)
-    return BUZZ_KEPT * nearness(gap, BUZZ_SECONDS)
-
-
-@step
 def _pulled_by(row: Record, partner: Record) -> Vector:
     """How far a mean moves when one more partner pulls on its prior."""
     before, after = load(row.pulled), load(row.pulled) + load(partner.pull)
     return (after * pull_weight(row.count + 1) - before * pull_weight(row.count)) * openness(row)
-
-
-@step
-def _unrated_item(state: State, history: History, item: int) -> Vector:
-    genres, pulled = genres_of(history, item), filled(0.0)
-    for genre in genres:
-        pulled += load(state.genres[genre].pull)
-    return load(state.priors[ITEMS].mean) + pulled * genre_share(len(genres))

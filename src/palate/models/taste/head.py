@@ -10,15 +10,7 @@ import numpy as np
 
 from palate.compiled import Record, Table, aligned_zeros, step
 from palate.models.taste.habits import nearness
-from palate.models.taste.simd import (
-    Vector,
-    load,
-    outer,
-    root,
-    store,
-    where_positive,
-    with_lane,
-)
+from palate.models.taste.simd import Vector, load, outer, root, store, where_positive, with_lane
 from palate.models.taste.state import HEAD, INPUTS, UNITS
 
 BIAS = 0  # The input that is always 1.
@@ -26,14 +18,14 @@ BIAS = 0  # The input that is always 1.
 FIRST_WEIGHTS = 0.11  # About 1/√(2·INPUTS), so that each unit starts in its working range.
 FIRST_SHIFT = 0.05  # Small, so that units must agree to move a prediction.
 HIDDEN_RATE = 0.2  # A unit's gradient passes through its small shift, so this one is large.
-SHIFT_RATE = 0.0003
-STRETCH_RATE = 0.001
+SHIFT_RATE = 0.0003  # Small, since the units do the adapting.
+STRETCH_RATE = 0.001  # The range has no say in the units, so its own weights must move faster.
 SETTLING = 9000.0  # Ratings. The rates then fall as 1/√ratings,
 LEAST_PACE = 0.1  # down to this share, so that the head still follows a change.
 LARGEST_ERROR = 4.0  # Spreads. One wild rating must not throw the weights.
 
 INPUT_SIZE = 0.5  # The deviation that every input is scaled to.
-INPUT_FLOOR = 0.02  # A variance, added so that an input that hardly varies is not magnified.
+INPUT_FLOOR = 0.001  # A variance, added so that an input that hardly varies is not magnified.
 INPUT_PRIOR = 20.0  # Imagined ratings behind the first estimate of an input's mean and variance.
 INPUT_SAMPLING = 16  # Once settled, they are measured on one rating in this many.
 INPUT_RATE = 0.0005  # Slow, so that the weights have time to follow.

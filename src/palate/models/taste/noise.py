@@ -7,7 +7,7 @@ from palate.compiled import Record, step
 from palate.models.taste.state import State
 from palate.models.taste.units import voice_of
 
-USUAL_RATE = 0.0005  # The usual noise is an average over some thousands of ratings.
+USUAL_RATE = 0.0003  # The usual noise is an average over some thousands of ratings.
 LEAST_USUAL = 0.05  # Keeps the gains finite on ratings that never vary.
 FACTOR_PRIOR = 70.0  # Imagined ratings of usual noise: a variance takes many to pin down.
 FACTOR_MEMORY = 180.0  # Ratings, after which the oldest start to be forgotten.
@@ -28,10 +28,13 @@ def noise_factor(user: Record, item: Record) -> float:
 
 
 @step
-def track_noise(state: State, user: Record, item: Record, surprise: float) -> None:
-    """Move all three so that `surprise`, a squared error over its variance, averages 1."""
-    overall, excess = state.overall[0], min(surprise, WILDEST) - 1.0
-    overall.noise = max(overall.noise * (1.0 + USUAL_RATE * voice_of(user) * excess), LEAST_USUAL)
+def track_noise(state: State, user: Record, item: Record, error: float, variance: float) -> None:
+    """Move all three so that squared errors come to average the variances expected of them."""
+    overall, rate = state.overall[0], USUAL_RATE * voice_of(user)
+    square = min(error * error, WILDEST * variance)
+    overall.squared_error += rate * (square / noise_factor(user, item) - overall.squared_error)
+    excess = square / variance - 1.0
+    overall.noise = max(overall.noise * (1.0 + rate * excess), LEAST_USUAL)
     _track_factor(user, excess)
     _track_factor(item, excess)
 

@@ -9,7 +9,7 @@ from palate.history import History
 from palate.history.entries import entries_of, genres_of
 from palate.models.taste.belief import slope
 from palate.models.taste.filter import update_user
-from palate.models.taste.forecast import Forecast, add_up, pull_weight
+from palate.models.taste.forecast import Forecast, add_up, item_vector, pull_weight
 from palate.models.taste.habits import remember
 from palate.models.taste.noise import noise_of
 from palate.models.taste.simd import filled, load, store, with_lane
@@ -49,7 +49,7 @@ def _replay(state: State, history: History, users: Indices, waymarks: Table) -> 
 def _recall_habits(state: State, history: History, user: int) -> None:
     for entry in entries_of(history, user):
         error = state.traces[entry.serial].error
-        remember(state, history, state.users[user], entry.rating, error + 0.0, entry.time)
+        remember(state, history, state.users[user], entry.rating, error, entry.time)
 
 
 @step
@@ -73,7 +73,7 @@ def _filter(state: State, history: History, user: int, entries: Table) -> None:
         expected = _forecast(state, history, user, wide(entry.item), fade)
         error = in_spreads(state, entry.rating) - expected.total
         others = noise_of(state, row, item) + item.doubt
-        update_user(row, genres, expected.user, slope(expected.item), error, fade, others)
+        update_user(row, genres, expected.user, slope(expected.item, 1.0), error, fade, others)
 
 
 @step
@@ -100,5 +100,5 @@ def _smooth_moods(state: State, history: History, user: int, entries: Table, mar
 
 @step
 def _forecast(state: State, history: History, user: int, item: int, fade: float) -> Forecast:
-    x, y = load(state.users[user].mean), with_lane(load(state.items[item].mean), MOOD, 0.0)
+    x, y = load(state.users[user].mean), item_vector(state, history, item)
     return add_up(state, history, user, item, with_lane(x, MOOD, fade * x[MOOD]), y)

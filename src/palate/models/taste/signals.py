@@ -11,6 +11,10 @@ from palate.models.taste.state import State
 from palate.models.taste.visits import Visit, gap_between
 
 STRANGENESS = 0.5  # The variance that an unknown user or item adds, as a share of the noise.
+NOISIEST = 2.0  # A cap on excess noise, the one signal that has no bound of its own.
+# A count or a gap is given as its nearness to 0 at several scales: a logarithm, but cheaper.
+FEW, PAGE, MANY = 3.0, 10.0, 60.0  # Ratings.
+MOMENT, MINUTES, DAY = 2.0, 100.0, 1e5  # Seconds.
 
 
 @step
@@ -24,49 +28,49 @@ def deviation_of(user: Record, item: Record, visit: Visit) -> float:
 def signals_of(
     state: State, user: Record, item: Record, expected: Forecast, visit: Visit, time: float
 ) -> Vector:
-    """What the head sees. Counts and gaps come at several scales, in place of their logarithms."""
+    """One number for each of the head's inputs. It centres and scales them itself."""
     total, parts = expected.total, parts_of(state, expected)
     known = 1.0 if user.count else 0.0
     last, earlier = known * (visit.last - total), known * (visit.earlier - total)
-    seconds, minutes = nearness(visit.gap, 2.0), nearness(visit.gap, 100.0)
+    at_once, soon = nearness(visit.gap, MOMENT), nearness(visit.gap, MINUTES)
     forecast = (
         0.0,  # The lane of the bias.
         total,
-        2.0 * parts.user,
-        4.0 * visit.mood,
-        2.0 * (parts.item + expected.genre_level),
-        2.0 * parts.affinity,
-        4.0 * expected.liking,
+        parts.user,
+        visit.mood,
+        parts.item + expected.genre_level,
+        parts.affinity,
+        expected.liking,
     )
     of_visit = (
-        2.0 * seconds,
-        2.0 * minutes,
-        2.0 * nearness(visit.gap, 1e5),
+        at_once,
+        soon,
+        nearness(visit.gap, DAY),
         last,
-        seconds * last,
+        at_once * last,
         last if abs(visit.last - visit.earlier) < SAME else 0.0,
-        0.5 * earlier,
-        0.5 * visit.last_error,
-        0.5 * minutes * visit.last_error,
-        0.5 * visit.earlier_error,
-        2.0 * visit.trend,
+        earlier,
+        visit.last_error,
+        soon * visit.last_error,
+        visit.earlier_error,
+        visit.trend,
     )
     of_user = (
-        2.0 * nearness(user.count, 3.0),
-        2.0 * nearness(user.count, 60.0),
-        2.0 * min(user.excess_noise, 2.0),
+        nearness(user.count, FEW),
+        nearness(user.count, MANY),
+        min(user.excess_noise, NOISIEST),
         known * (user.average - total),
-        3.0 * user.top_share,
-        3.0 * user.repeat_share,
-        2.0 * nearness(user.streak, 10.0),
-        2.0 * user.haste,
+        user.top_share,
+        user.repeat_share,
+        nearness(user.streak, PAGE),
+        user.haste,
     )
     of_item = (
-        2.0 * nearness(item.count, 3.0),
-        2.0 * nearness(item.count, 60.0),
-        2.0 * min(item.excess_noise, 2.0),
+        nearness(item.count, FEW),
+        nearness(item.count, MANY),
+        min(item.excess_noise, NOISIEST),
         item.average - parts.item,
-        2.0 * item.top_share,
-        0.5 * item.last_error * nearness(gap_between(item.time, time), 1e5),
+        item.top_share,
+        item.last_error * nearness(gap_between(item.time, time), DAY),
     )
     return vector(forecast + of_visit + of_user + of_item)

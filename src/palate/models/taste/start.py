@@ -6,7 +6,6 @@ import numpy as np
 
 from palate.compiled import Floats, aligned_zeros
 from palate.history import History
-from palate.models.taste.filter import BUZZ_VARIANCE
 from palate.models.taste.head import new_head
 from palate.models.taste.state import (
     FACTORS,
@@ -22,7 +21,8 @@ from palate.models.taste.state import (
 from palate.models.taste.units import IMAGINED_RATINGS
 from palate.models.taste.visits import MOOD_VARIANCE
 
-# A rating's variance of 1 splits much like this on every kind of rating data.
+SQUARED_ERROR = 0.8  # Of early forecasts, which do little better than the mean.
+# A rating's variance of 1 splits much like this among noise, users and items, on most data.
 NOISE = 0.6
 USER_VARIANCE = 0.12
 ITEM_VARIANCE = 0.15
@@ -36,7 +36,7 @@ def first_variances(side: int) -> Floats:
     """The prior variance of each lane, for `USERS` or for `ITEMS`."""
     if side == USERS:
         return np.array([USER_VARIANCE, MOOD_VARIANCE] + [USER_FACTOR_VARIANCE] * FACTORS)
-    return np.array([ITEM_VARIANCE, BUZZ_VARIANCE] + [ITEM_FACTOR_VARIANCE] * FACTORS)
+    return np.array([ITEM_VARIANCE, MOOD_VARIANCE] + [ITEM_FACTOR_VARIANCE] * FACTORS)
 
 
 def blank_state(history: History) -> State:
@@ -45,6 +45,7 @@ def blank_state(history: History) -> State:
     overall["centre"], overall["spread"] = (low + high) / 2, (high - low) / 4
     overall["weight"], overall["withdrawn"] = IMAGINED_RATINGS, math.nan
     overall["noise"], overall["level_variance"] = NOISE, OVERALL_VARIANCE
+    overall["squared_error"] = SQUARED_ERROR
 
     priors = aligned_zeros((2,), PRIOR)
     for side, prior in enumerate(priors):

@@ -1,8 +1,9 @@
 """What the taste models remember.
 
 Users and items are alike: each is a Gaussian belief about a vector of a level, a mood and 14
-factors. Ratings are in *spreads*: the rating less the usual rating, over the usual deviation.
-A row of zeros is someone of whom nothing is known, so tables grow without being filled in.
+factors, though an item's mood stays 0. Ratings are in *spreads*: the rating less the usual rating,
+over the usual deviation. A row of zeros is someone of whom nothing is known, so tables grow
+without being filled in.
 """
 
 from typing import NamedTuple, TypeAlias
@@ -40,7 +41,7 @@ PARTY = record(
     repeat_share="f4",  # Of ratings that equal the one before.
     streak="f4",  # About how many ratings this visit has had.
     haste="f4",  # From 0 to 1: how quickly the last few ratings followed each other.
-    pull=VECTOR,  # What it says about the prior of each partner: see `priors.py`.
+    pull=VECTOR,  # What it says about the prior of each partner: see `refit/priors.py`.
     pulled=VECTOR,  # The sum of its partners' pulls.
     liking=("f4", GENRE_SLOTS),
     liking_certainty=("f4", GENRE_SLOTS),  # The precision that ratings have added to the prior's.
@@ -74,6 +75,7 @@ OVERALL = record(
     level="f8",
     level_variance="f8",
     noise="f8",
+    squared_error="f8",  # The recent mean, over forecasts made before the rating was known.
     newcomer_share="f8",  # Of ratings that are their user's first.
     refitted="i8",  # How many ratings had been learned at the last refit.
     withdrawn="f8",  # Between `unlearn` and `learn`, the rating being replaced. Otherwise NaN.

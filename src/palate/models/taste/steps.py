@@ -18,7 +18,6 @@ from palate.models.taste.units import in_spreads, track_units, voice_of
 from palate.models.taste.visits import Visit, gap_between, latest_visit, mood_fade, past_visit
 
 PAST_TRUST = 0.4  # In the head, for a time whose mood already allows for the ratings around it.
-HEAD_CREDIT = 0.3  # The share of its correction that the filter is spared from learning.
 
 
 @implements(contract.predict, State)
@@ -59,7 +58,7 @@ def terms(
 ) -> tuple[float, float, float, float, float, float]:
     """The forecast in rating units: overall level, item, user, mood, genres and factors."""
     overall, mood = state.overall[0], _visit(state, history, user, time).mood
-    expected = forecast(state, history, user, item, mood, time)
+    expected = forecast(state, history, user, item, mood)
     parts, genres = parts_of(state, expected), expected.genre_level + expected.liking
     level = expected.total - (parts.item + parts.user + mood + genres + parts.affinity)
     unit = overall.spread
@@ -77,7 +76,7 @@ def terms(
 def _think(state: State, history: History, user: int, item: int, time: float, visit: Visit) -> None:
     """Run the filter's forecast and the head, and leave the result in `scratch`."""
     thought, user_row, item_row = state.scratch[0], state.users[user], state.items[item]
-    expected = forecast(state, history, user, item, visit.mood, time)
+    expected = forecast(state, history, user, item, visit.mood)
     judge(state.head[0], signals_of(state, user_row, item_row, expected, visit, time), thought)
     store(thought.x, expected.user)
     store(thought.y, expected.item)
@@ -113,7 +112,8 @@ def _learn_pair(state: State, history: History, user: int, entry: Record, newest
     error = in_spreads(state, rating) - thought.total
     if newest:
         train(state.head[0], thought, error, voice_of(user_row))
-    error += -HEAD_CREDIT * thought.shift if newest else thought.x[MOOD]
+    else:
+        error += thought.x[MOOD]
     update(state, history, thought, error, newest)
 
     track_units(state, history, user_row, rating)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from palate.compiled import Table, kernel
-from palate.models.taste.links import Links, new_vectors
+from palate.models.taste.refit.links import Links, new_vectors
 from palate.models.taste.simd import diagonal, filled, load, outer, store
 from palate.models.taste.state import MATRIX, Singles
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from palate.compiled import Floats, Indices, Table, aligned_zeros
 from palate.models.taste.forecast import PULL_DAMPING
-from palate.models.taste.links import Links, in_parts, new_vectors
-from palate.models.taste.priors import Feature, Regression
+from palate.models.taste.refit.links import Links, in_parts, new_vectors
+from palate.models.taste.refit.priors import Feature, Regression
+from palate.models.taste.refit.sweep import EVIDENCE, Beliefs, gather, solve
 from palate.models.taste.state import FIRST_FACTOR, MOOD, Singles
-from palate.models.taste.sweep import EVIDENCE, Beliefs, gather, solve
 
 PARTNER_RIDGE = 1.4  # The company that one keeps explains a little less than is left unexplained.
 IMAGINED_ROWS = 15.0  # They hold the prior's covariance near its first value until data outweighs.
@@ -35,26 +35,22 @@ class Side:
         self.regression = Regression([overall, *features], links.counts.astype(np.float32)[:, None])
         self.costs = links.starts + ROW_COST * np.arange(len(rows) + 1)
 
-    def sweep(self, partners: Beliefs, overshoot: float, *, keep: bool = False) -> float:
-        """Move each belief to its best and a share beyond, and give the misfit.
+    def sweep(self, partners: Beliefs, overshoot: float, *, keep: bool = False) -> None:
+        """Move each belief to its best and a share beyond. `keep` saves the covariances."""
 
-        With `keep`, the covariances go to the table.
-        """
-
-        def solve_part(part: slice) -> tuple[float, Singles]:
+        def solve_part(part: slice) -> Singles:
             evidence = aligned_zeros((part.stop - part.start,), EVIDENCE)
             beliefs = self.beliefs.rows(part)
             before = beliefs.means.copy()
             gather(self.links.rows(part), partners, evidence)
-            misfit = solve(evidence, self.prior, self.regression.means[part], beliefs)
+            solve(evidence, self.prior, self.regression.means[part], beliefs)
             beliefs.means[:] += overshoot * (beliefs.means - before)
             if keep:
                 self.table["covariance"][self.rows[part]] = evidence["precision"]
-            return misfit, evidence["precision"].sum(axis=0)
+            covariance_sum: Singles = evidence["precision"].sum(axis=0)
+            return covariance_sum
 
-        misfits, covariances = zip(*in_parts(solve_part, self.costs, JOB), strict=True)
-        self.covariance_sum = sum(covariances)
-        return float(sum(misfits))
+        self.covariance_sum = sum(in_parts(solve_part, self.costs, JOB))
 
     def learn_prior(self, first_variances: Floats) -> None:
         """Fit the prior's means and its covariance to the beliefs (a step of empirical Bayes)."""

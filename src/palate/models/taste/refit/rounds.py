@@ -1,8 +1,8 @@
 """The refit: look at all ratings again, and leave the filter better beliefs to carry on from.
 
 A round alternates variational Bayes between the users and the items, on ratings net of mood, and
-learns the priors and the noise as it goes. It then keeps the items, and replays each user against
-them, which also gives the moods for the next round.
+learns the priors as it goes. It then keeps the items, and replays each user against them, which
+also gives the moods for the next round.
 """
 
 import numpy as np
@@ -10,11 +10,11 @@ import numpy as np
 from palate.compiled import Indices, kernel, wide
 from palate.history import History
 from palate.history.entries import entries_of
-from palate.models.taste.links import Links, in_parts, new_vectors
 from palate.models.taste.noise import LEAST_USUAL
-from palate.models.taste.priors import Feature
+from palate.models.taste.refit.links import Links, in_parts, new_vectors
+from palate.models.taste.refit.priors import Feature
+from palate.models.taste.refit.side import JOB, Side, partner_feature
 from palate.models.taste.replay import replay
-from palate.models.taste.side import JOB, Side, partner_feature
 from palate.models.taste.start import first_variances
 from palate.models.taste.state import FACTORS, FIRST_FACTOR, ITEMS, LEVEL, MOOD, USERS, State
 from palate.models.taste.units import in_spreads
@@ -24,8 +24,7 @@ COLD_ROUNDS = 4  # For when it saw less than half of them.
 OVERSHOOT = 0.7  # Alternating creeps, and overshooting each step about doubles its speed.
 SHAKE = 0.08  # Added to the items' factors, so that one that has died can come back.
 GENRE_RIDGE = 5.0  # Genres explain about a fifth as much as is left to the item itself.
-NOISE_MARGIN = 1.15  # Moods and pulls were fitted to the same ratings, so the misfit runs low.
-IMAGINED_MISFITS = 100.0  # Ratings of the present noise, to steady its estimate on little data.
+NOISE_SHARE = 0.9  # Of the squared error. What is left of the fitted ratings would understate it.
 
 
 def refit(state: State, history: History) -> None:
@@ -33,13 +32,14 @@ def refit(state: State, history: History) -> None:
     rounds = COLD_ROUNDS if learned > 2 * overall["refitted"] else 1
     overall["refitted"] = learned
     if history.totals["count"][0]:
+        overall["noise"] = max(NOISE_SHARE * overall["squared_error"], LEAST_USUAL)
         for _ in range(rounds):
             _round(state, history)
 
 
 def _round(state: State, history: History) -> None:
     users, items = _sides(state, history)
-    _alternate(state, users, items)
+    _alternate(users, items)
     _keep(state, users, items)
     in_parts(lambda part: replay(state, history, users.rows[part]), users.costs, JOB)
 
@@ -56,6 +56,7 @@ def _sides(state: State, history: History) -> tuple[Side, Side]:
     genres = _genre_feature(state, history, rated)
     users = Side(state.users, raters, by_user, state.priors[USERS:][:1], [choices])
     items = Side(state.items, rated, by_item, state.priors[ITEMS:][:1], [audience, genres])
+    users.beliefs.weights[:] /= state.overall["noise"]
 
     # The levels that the filter found for genres become part of their items, and of their pulls.
     levels = genres.pulls - state.genres["pull"][: len(genres.pulls)]
@@ -79,19 +80,14 @@ def _genre_feature(state: State, history: History, rated: Indices) -> Feature:
     return Feature(links, back, scale, GENRE_RIDGE, pulls)
 
 
-def _alternate(state: State, users: Side, items: Side) -> None:
-    overall, ratings = state.overall[0], len(users.links.partners)
-    precisions = users.beliefs.weights.copy()
+def _alternate(users: Side, items: Side) -> None:
     for sweep in range(SWEEPS):
         first, last = sweep == 0, sweep == SWEEPS - 1
-        users.beliefs.weights[:] = precisions / overall["noise"]
         users.sweep(items.beliefs, 0.0 if first else OVERSHOOT)
         users.learn_prior(first_variances(USERS))
-        misfit = items.sweep(users.beliefs, 0.0 if last else OVERSHOOT, keep=last)
-        if not last:
+        items.sweep(users.beliefs, 0.0 if last else OVERSHOOT, keep=last)
+        if not last:  # The items that are kept must be those of the prior that is kept.
             items.learn_prior(first_variances(ITEMS))
-        excess = (NOISE_MARGIN * misfit + IMAGINED_MISFITS) / (ratings + IMAGINED_MISFITS)
-        overall["noise"] = max(overall["noise"] * excess, LEAST_USUAL)
 
 
 def _keep(state: State, users: Side, items: Side) -> None:

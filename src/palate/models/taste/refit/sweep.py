@@ -9,13 +9,12 @@ partner's level, and w is one over the noise. Evidence gathered from separate ra
 from typing import NamedTuple
 
 from palate.compiled import Table, kernel, record, step
-from palate.models.taste.belief import lanes
-from palate.models.taste.links import Links
+from palate.models.taste.belief import lanes, slope
+from palate.models.taste.refit.links import Links
 from palate.models.taste.simd import LANES, diagonal, filled, load, outer, store, with_lane
 from palate.models.taste.state import LEVEL, MATRIX, VECTOR, Singles
 
-# `squares` is Σ w E[t²]. The padding makes every row start on a cache line.
-EVIDENCE = record(precision=MATRIX, information=VECTOR, squares="f4", padding=("f4", LANES - 1))
+EVIDENCE = record(precision=MATRIX, information=VECTOR)
 
 
 class Beliefs(NamedTuple):
@@ -34,43 +33,30 @@ def gather(links: Links, partners: Beliefs, evidence: Table) -> None:
     """Add up what each row's ratings say about it."""
     for row in range(len(evidence)):
         information = doubt = filled(0.0)
-        precision, squares = diagonal(doubt), 0.0
+        precision = diagonal(doubt)
         for link in range(links.starts[row], links.starts[row + 1]):
             partner = links.partners[link]
             mean, weight = load(partners.means[partner]), partners.weights[partner]
-            h, target = lanes(1.0, 0.0, mean), links.values[link] - partners.means[partner, LEVEL]
+            h, target = slope(mean, 0.0), links.values[link] - partners.means[partner, LEVEL]
             precision += outer(h, h * weight)
             information += h * weight * target
-            squares += weight * target * target
             doubt += load(partners.variances[partner]) * weight
         store(evidence[row].precision, precision + diagonal(lanes(0.0, 0.0, doubt)))
         store(evidence[row].information, information)
-        evidence[row].squares = squares + doubt[LEVEL]
 
 
 @kernel
-def solve(evidence: Table, prior: Table, prior_means: Singles, beliefs: Beliefs) -> float:
-    """Set the beliefs, and leave each one's covariance in place of its evidence's precision.
-
-    Gives the misfit, Σ w E[error²], which equals the count of ratings if the weights are right.
-    """
-    misfit, prior_precision = 0.0, prior[0].precision
+def solve(evidence: Table, prior: Table, prior_means: Singles, beliefs: Beliefs) -> None:
+    """Set the beliefs, and leave each one's covariance in place of its evidence's precision."""
     for row in range(len(evidence)):
-        found, weight, expected = evidence[row], beliefs.weights[row], load(prior_means[row])
-        store(found.precision, load(found.precision) * weight + load(prior_precision))
-        covariance = found.precision
-        _invert(covariance)
-        information = load(found.information) * weight
-        mean = (information + expected @ load(prior_precision)) @ load(covariance)
-        store(beliefs.means[row], mean)
-
-        unlearned = filled(0.0)  # Its lanes add up to tr(P Σ⁻¹).
+        matrix, weight = evidence[row].precision, beliefs.weights[row]
+        store(matrix, load(prior[0].precision) + load(matrix) * weight)
+        _invert(matrix)
+        information = load(prior_means[row]) @ load(prior[0].precision)
+        information += load(evidence[row].information) * weight
+        store(beliefs.means[row], information @ load(matrix))
         for lane in range(LANES):
-            beliefs.variances[row, lane] = covariance[lane, lane]
-            unlearned += load(covariance[lane]) * load(prior_precision[lane])
-        explained = mean @ (information + (mean - expected) @ load(prior_precision))
-        misfit += weight * found.squares - explained + LANES - unlearned @ filled(1.0)
-    return misfit
+            beliefs.variances[row, lane] = matrix[lane, lane]
 
 
 @step
