@@ -16,7 +16,7 @@ from palate.models.taste.simd import LANES, Vector, load, store
 from palate.models.taste.state import FIRST_FACTOR, ITEMS, MOOD, USERS, State
 from palate.models.taste.visits import MOOD_VARIANCE
 
-LIKING_VARIANCE = 0.03  # People differ on a genre by about a sixth of a spread.
+LIKING_VARIANCE = 0.025  # People differ on a genre by about a sixth of a spread.
 OVERALL_DRIFT = 1e-7  # For each rating. Everyone together moves far more slowly than one person.
 FIRST_FACTORS = 0.06  # Factors that are all 0 have no slope, so items start a little apart.
 NEWCOMER_DOUBT = 1.8  # A prior fits those whom it was fitted to better than it fits a newcomer.

@@ -16,7 +16,7 @@ from palate.models.taste.simd import Vector, filled, load, with_lane
 from palate.models.taste.state import GENRE_SLOTS, ITEMS, LEVEL, MOOD, USERS, State
 
 GENRE_VARIANCE = 0.1  # Genres may differ by a third of a spread.
-PULL_DAMPING = 2.5  # Imagined partners, so that the first few real ones do not swing a prior.
+PULL_DAMPING = 2.0  # Imagined partners, so that the first few real ones do not swing a prior.
 PRIOR_WORTH = 20.0  # Ratings, at which a belief owes as much to them as to its prior.
 
 

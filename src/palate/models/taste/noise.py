@@ -9,8 +9,8 @@ from palate.models.taste.units import voice_of
 
 USUAL_RATE = 0.0003  # The usual noise is an average over some thousands of ratings.
 LEAST_USUAL = 0.05  # Keeps the gains finite on ratings that never vary.
-FACTOR_PRIOR = 70.0  # Imagined ratings of usual noise: a variance takes many to pin down.
-FACTOR_MEMORY = 180.0  # Ratings, after which the oldest start to be forgotten.
+FACTOR_PRIOR = 120.0  # Imagined ratings of usual noise: a variance takes many to pin down.
+FACTOR_MEMORY = 1000.0  # Ratings, after which the oldest start to be forgotten.
 LEAST_FACTOR = 0.15  # So that someone who always gives one rating is not taken for an oracle.
 WILDEST = 9.0  # An error beyond three deviations says no more about the noise than one of three.
 

@@ -11,8 +11,8 @@ from palate.models.taste.state import MOOD, State
 from palate.models.taste.units import in_spreads
 
 MOOD_VARIANCE = 0.05  # A visit's ratings lean together by about a fifth of a spread.
-MOOD_KEPT = 0.995  # From one rating to the next. With no times, that is all the fading there is.
-MOOD_SECONDS = 1500.0  # A pause of this long halves a mood, and one of a day leaves a tenth.
+MOOD_KEPT = 0.997  # From one rating to the next. With no times, that is all the fading there is.
+MOOD_SECONDS = 3600.0  # A pause of an hour halves a mood, and one of a day leaves a sixth.
 
 
 class Visit(NamedTuple):

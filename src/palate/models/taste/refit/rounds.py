@@ -20,9 +20,9 @@ from palate.models.taste.state import FACTORS, FIRST_FACTOR, ITEMS, LEVEL, MOOD,
 from palate.models.taste.units import in_spreads
 
 SWEEPS = 3  # Enough when the last refit saw most of the ratings.
-COLD_ROUNDS = 4  # For when it saw less than half of them.
-OVERSHOOT = 0.7  # Alternating creeps, and overshooting each step about doubles its speed.
-SHAKE = 0.08  # Added to the items' factors, so that one that has died can come back.
+COLD_ROUNDS = 5  # For when it saw less than half of them.
+OVERSHOOT = 0.75  # Alternating creeps, and overshooting each step about doubles its speed.
+SHAKE = 0.1  # Added to the items' factors, so that one that has died can come back.
 GENRE_RIDGE = 5.0  # Genres explain about a fifth as much as is left to the item itself.
 NOISE_SHARE = 0.9  # Of the squared error. What is left of the fitted ratings would understate it.
 
@@ -33,12 +33,14 @@ def refit(state: State, history: History) -> None:
     overall["refitted"] = learned
     if history.totals["count"][0]:
         overall["noise"] = max(NOISE_SHARE * overall["squared_error"], LEAST_USUAL)
-        for _ in range(rounds):
-            _round(state, history)
+        for done in range(rounds):
+            _round(state, history, 0.0 if done else SHAKE)
 
 
-def _round(state: State, history: History) -> None:
+def _round(state: State, history: History, shake: float) -> None:
     users, items = _sides(state, history)
+    random = np.random.default_rng(state.overall["refitted"])
+    items.beliefs.means[:, FIRST_FACTOR:] += random.normal(0, shake, (len(items.rows), FACTORS))
     _alternate(users, items)
     _keep(state, users, items)
     in_parts(lambda part: replay(state, history, users.rows[part]), users.costs, JOB)
@@ -62,8 +64,6 @@ def _sides(state: State, history: History) -> tuple[Side, Side]:
     levels = genres.pulls - state.genres["pull"][: len(genres.pulls)]
     items.beliefs.means[:] += genres.scale * genres.links.sums(levels)
     state.genres["level"] = 0
-    random = np.random.default_rng(state.overall["refitted"])
-    items.beliefs.means[:, FIRST_FACTOR:] += random.normal(0, SHAKE, (len(rated), FACTORS))
     return users, items
 
 

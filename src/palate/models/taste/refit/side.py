@@ -9,7 +9,7 @@ from palate.models.taste.refit.priors import Feature, Regression
 from palate.models.taste.refit.sweep import EVIDENCE, Beliefs, gather, solve
 from palate.models.taste.state import FIRST_FACTOR, MOOD, Singles
 
-PARTNER_RIDGE = 1.4  # The company that one keeps explains a little less than is left unexplained.
+PARTNER_RIDGE = 1.0  # The company that one keeps explains about as much as it leaves unexplained.
 IMAGINED_ROWS = 15.0  # They hold the prior's covariance near its first value until data outweighs.
 IMAGINED_FACTORS = 0.15  # Their factors' variance: generous, so that a weak factor can still grow.
 ROW_COST = 60  # Solving for one row takes as long as gathering this many ratings.
