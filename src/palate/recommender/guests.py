@@ -1,7 +1,8 @@
 """Lists for someone who is not stored. While they are served, they borrow the stranger's rows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,18 +15,19 @@ from palate.ranking.learning import retrace
 from palate.recommender.engine import Engine
 
 
-def read_guest(engine: Engine, history: Any) -> Personal:
-    """Match a person's ratings, from an export or from Python, to the engine's items.
+def reader(engine: Engine, history: Any) -> Callable[[], Personal]:
+    """A job that matches a person's ratings to the engine's items. It needs no lock.
 
     An export's scale is mapped to the model's. Ratings written in Python must already be on it.
     """
     if isinstance(history, Personal):
-        return history
-    return read_history(
+        return lambda: history
+    return partial(
+        read_history,
         list(history.items()) if isinstance(history, Mapping) else history,
         engine.shelf.catalog,
         engine.scale,
-        item_ids=filter(None, engine.predictor.items.names),
+        item_ids=filter(None, engine.predictor.items.names.copy()),
         titles=engine.shelf.index(engine.predictor),
         rated_on=engine.scale if isinstance(history, Mapping | list | tuple) else None,
     )

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from palate.history import STRANGER
-from palate.history.listing import own_entries
+from palate.history.listing import all_entries, own_entries
 from palate.models import Itfa
 from palate.recommender.engine import Engine
 from palate.recommender.results import Cycle
@@ -54,6 +54,20 @@ def timeline_of(engine: Engine, user: int) -> list[Cycle]:
             )
         )
     return timeline
+
+
+def latest_time(engine: Engine, user: int | None, item: int | None) -> float | None:
+    """The time of the latest pick: of all, of one user's, or their rating of one item."""
+    both = engine.predictor.history, engine.seen
+    if user is None:
+        times = [all_entries(history)[1]["time"] for history in both]
+    elif item is None:
+        times = [own_entries(history, user)["time"] for history in both]
+    else:
+        entries = own_entries(both[0], user)
+        times = [entries["time"][entries["item"] == item]]
+    found = np.concatenate(times)
+    return float(np.fmax.reduce(found, initial=-math.inf)) if len(found) else None
 
 
 def _moment(seconds: float) -> datetime | None:

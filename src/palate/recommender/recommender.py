@@ -287,7 +287,8 @@ class Recommender:
         `history` is a dict or rows of items and ratings, or an IMDb or Letterboxd export.
         """
         with self._lock:
-            return guests.read_guest(self._engine, history)
+            read = guests.reader(self._engine, history)
+        return read()
 
     def find(self, text: Any) -> str:
         """The id of the item with this id or title. A near miss is refused, with suggestions."""
@@ -300,7 +301,8 @@ class Recommender:
     def search(self, text: str, n: int = 10) -> list[str]:
         """The ids of the items that a partial or misspelt title may mean, the likeliest first."""
         with self._lock:
-            return self._engine.shelf.index(self._engine.predictor).search(text, n)
+            titles = self._engine.shelf.index(self._engine.predictor)
+        return titles.search(text, n)
 
     def title(self, item: Any) -> str | None:
         with self._lock:
@@ -316,6 +318,22 @@ class Recommender:
         with self._lock:
             index = None if user is None else self._user_index(user)
             return as_table(self._engine, self._engine.predictor.history, index).to_frame()
+
+    def latest(self, user: Any = None, item: Any = None) -> float | None:
+        """The Unix time of the latest rating or view: anyone's, a user's, or theirs of `item`.
+
+        With `item`, only a rating counts. It is None with no row, and minus infinity if untimed.
+        """
+        with self._lock:
+            index = None if user is None else self._user_index(user)
+            rated = None if item is None else self._indices(user, item)[1]
+            return insight.latest_time(self._engine, index, rated)
+
+    def counts(self) -> dict[str, int]:
+        """How many `ratings`, `users` and `items` it holds."""
+        with self._lock:
+            users, items = self._engine.predictor.users, self._engine.predictor.items
+            return {"ratings": len(self), "users": len(users.indices), "items": len(items.indices)}
 
     # Saving
 
