@@ -26,6 +26,8 @@ bench: .venv/.peers  ## Time Palate beside its peers; with no DATA, on simulated
 	$(BIN)/python -m compileall -q src
 	touch $@
 
+# The service is in extras, which the base install goes without.
 .venv/.%: .venv/.base
+	$(BIN)/python -m pip install --quiet --editable ".[serve,postgres]"
 	$(BIN)/python -m pip install --quiet --group $*
 	touch $@
