@@ -8,12 +8,14 @@ import typer
 from palate.cli import terminal
 from palate.cli.demo import demo
 from palate.cli.evaluate import evaluate
+from palate.cli.export import export
 from palate.cli.fit import fit
 from palate.cli.forget import forget
 from palate.cli.inspect import inspect
 from palate.cli.predict import predict
 from palate.cli.recommend import recommend
 from palate.cli.reproduce import reproduce
+from palate.cli.serve import serve
 from palate.cli.similar import similar
 from palate.cli.simulate import simulate
 from palate.cli.update import update
@@ -22,6 +24,7 @@ from palate.errors import InputError
 PANELS = {
     "Try it": (demo, simulate),
     "Recommend": (fit, update, predict, recommend, similar, forget),
+    "Run a service": (serve, export),
     "Study ratings": (inspect, evaluate, reproduce),
 }
 
