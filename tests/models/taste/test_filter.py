@@ -11,6 +11,7 @@ from palate.models import resolve
 from palate.models.predictor import Predictor
 from palate.models.taste import belief, forecast, visits
 from palate.models.taste.filter import LIKING_VARIANCE, OVERALL_DRIFT
+from palate.models.taste.simd import unpacked
 from palate.models.taste.state import FACTORS, LEVEL, MOOD, PARTY
 from tests.streams import as_given, predictor_of, random_rows, stream
 
@@ -48,7 +49,9 @@ def joint_belief(predictor, user, item, genres):
         1 / (1 / forecast.GENRE_VARIANCE + shared["certainty"]),
         1 / (1 / LIKING_VARIANCE + x["liking_certainty"][genres]),
     ]
-    return mean, block_diag(x["covariance"], y["covariance"], np.diag(variances))
+    return mean, block_diag(
+        unpacked(x["covariance"]), unpacked(y["covariance"]), np.diag(variances)
+    )
 
 
 def guess(predictor, user, item, time):

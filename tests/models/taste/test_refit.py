@@ -11,6 +11,7 @@ from palate.models.predictor import Predictor
 from palate.models.taste.refit.links import Links
 from palate.models.taste.refit.priors import Feature, Regression
 from palate.models.taste.refit.sweep import EVIDENCE, Beliefs, gather, solve
+from palate.models.taste.simd import packed
 from palate.models.taste.state import PRIOR
 
 ROWS, PARTNERS = 30, 40
@@ -46,7 +47,8 @@ def test_half_a_sweep_agrees_with_numpy(rng):
     linked, ratings = rng.random((ROWS, PARTNERS)) < 0.3, rng.normal(size=(ROWS, PARTNERS))
     partners, beliefs = random_beliefs(rng, PARTNERS), random_beliefs(rng, ROWS)
     prior, prior_means = np.zeros(1, PRIOR), singles(rng.normal(0, 0.2, (ROWS, 16)))
-    prior["precision"] = precision = np.linalg.inv(np.cov(rng.normal(0, 0.3, (16, 50))))
+    precision = np.linalg.inv(np.cov(rng.normal(0, 0.3, (16, 50))))
+    prior["precision"] = packed(precision)
     evidence = evidence_from(links_of(linked, ratings), partners)
     solve(evidence, prior, prior_means, beliefs)
 
@@ -58,7 +60,7 @@ def test_half_a_sweep_agrees_with_numpy(rng):
         information = precision @ prior_means[row] + h.T * w @ (ratings[row] - partners.means[:, 0])
         assert beliefs.means[row] == pytest.approx(covariance @ information, abs=1e-5)
         assert beliefs.variances[row] == pytest.approx(covariance.diagonal(), abs=1e-6)
-        assert evidence["precision"][row] == pytest.approx(covariance, abs=1e-6)
+        assert evidence["precision"][row] == pytest.approx(packed(covariance), abs=1e-6)
 
 
 def test_evidence_from_separate_ratings_adds_up(rng):
@@ -87,7 +89,7 @@ def test_the_priors_converge_to_the_ridge_regression(rng):
     assert regression.pulls[0] == pytest.approx(pulls, abs=1e-4)
     assert regression.means == pytest.approx(x @ pulls, abs=1e-4)
     scatter = deviations.T @ deviations + ridge * pulls.T @ pulls
-    assert regression.scatter(beliefs) == pytest.approx(scatter, abs=1e-3)
+    assert regression.scatter(beliefs) == pytest.approx(packed(scatter), abs=1e-3)
 
 
 def test_the_count_of_threads_changes_no_bit(monkeypatch):

@@ -8,15 +8,18 @@ from palate.models.taste.simd import (
     filled,
     load,
     outer,
+    packed,
     root,
+    square,
     store,
+    unpacked,
     vector,
     where_positive,
     with_lane,
 )
 
 ROW = record(
-    a=("f4", 16), b=("f4", 16), wide=("f4", (16, 32)), square=("f4", (16, 16)), out=("f4", 32)
+    a=("f4", 16), b=("f4", 16), wide=("f4", (16, 32)), symmetric=("f4", (9, 16)), out=("f4", 32)
 )
 
 
@@ -47,9 +50,24 @@ def test_products_with_matrices_agree_with_numpy(table):
     def run(table):
         row, a, b = table[0], load(table[0].a), load(table[0].b)
         store(row.out, a @ load(row.wide))
-        store(row.square, load(row.square) * 3.0 - outer(a, b) + diagonal(b))
+        store(row.wide, load(row.wide) * 3.0 - outer(b, load(row.out)))
 
-    a, b, wide, square = (table[field][0].copy() for field in ("a", "b", "wide", "square"))
+    a, b, wide = (table[field][0].copy() for field in ("a", "b", "wide"))
     run(table)
     assert table["out"][0] == pytest.approx(a @ wide, abs=1e-5)
-    assert table["square"][0] == pytest.approx(3 * square - np.outer(a, b) + np.diag(b), abs=1e-5)
+    assert table["wide"][0] == pytest.approx(3 * wide - np.outer(b, a @ wide), abs=1e-4)
+
+
+def test_symmetric_matrices_agree_with_numpy(table):
+    @numba.njit
+    def run(table):
+        row, a, b = table[0], load(table[0].a), load(table[0].b)
+        store(row.a, a @ load(row.symmetric))
+        store(row.symmetric, load(row.symmetric) * 3.0 - square(a) + diagonal(b))
+
+    a, b, matrix = table["a"][0].copy(), table["b"][0].copy(), np.cov(table["wide"][0])
+    table["symmetric"] = packed(matrix)
+    run(table)
+    assert table["a"][0] == pytest.approx(a @ matrix, abs=1e-5)
+    expected = 3 * matrix - np.outer(a, a) + np.diag(b)
+    assert unpacked(table["symmetric"][0]) == pytest.approx(expected, abs=1e-5)

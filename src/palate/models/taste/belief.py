@@ -3,7 +3,7 @@
 import math
 
 from palate.compiled import Record, step
-from palate.models.taste.simd import Matrix, Vector, diagonal, filled, outer, store, with_lane
+from palate.models.taste.simd import Symmetric, Vector, diagonal, filled, square, store, with_lane
 from palate.models.taste.state import LEVEL, MOOD
 
 # The variance that each rating adds, so that no belief ever stops following a change.
@@ -24,26 +24,30 @@ def slope(partner: Vector, mood: float) -> Vector:
 
 
 @step
-def drifted(covariance: Matrix, fresh_mood: float) -> Matrix:
+def drifted(covariance: Symmetric, fresh_mood: float) -> Symmetric:
     """P + Q."""
     return covariance + diagonal(lanes(LEVEL_DRIFT, fresh_mood, filled(FACTOR_DRIFT)))
 
 
 @step
-def faded(covariance: Matrix, fade: float, mood_variance: float) -> Matrix:
+def faded(covariance: Symmetric, fade: float, mood_variance: float) -> Symmetric:
     """F P Fᵀ + Q, where F keeps only `fade` of the mood, and Q brings in a fresh one."""
     kept = with_lane(filled(1.0), MOOD, fade)
-    return drifted(covariance * outer(kept, kept), mood_variance * (1.0 - fade * fade))
+    return drifted(covariance * square(kept), mood_variance * (1.0 - fade * fade))
 
 
 @step
 def absorb(
-    row: Record, mean: Vector, covariance: Matrix, leverage: Vector, error: float, variance: float
+    row: Record,
+    mean: Vector,
+    covariance: Symmetric,
+    leverage: Vector,
+    error: float,
+    variance: float,
 ) -> None:
     """The Kalman update. `leverage` is P h, and `variance` is the one that `error` should have."""
     store(row.mean, mean + leverage * (error / variance))
-    half = leverage * (1.0 / math.sqrt(variance))  # So that P stays symmetric to the last bit.
-    store(row.covariance, covariance - outer(half, half))
+    store(row.covariance, covariance - square(leverage * (1.0 / math.sqrt(variance))))
 
 
 @step

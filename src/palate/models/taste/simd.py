@@ -1,8 +1,11 @@
-"""Small vectors and matrices as values in compiled code, so that a step can read `P - outer(k, k)`.
+"""Small vectors and matrices as values in compiled code, so that a step can read `P - square(k)`.
 
 They hold 32-bit floats, have a size that is known when compiling, and live in SIMD registers.
 `+ - * /` work lane by lane, and spread a number over all lanes. `a @ b` is a dot product, or a
 vector times a matrix. `v[k]` reads a lane. Sums are always added up in the same order.
+
+A symmetric matrix is held as its wrapped diagonals: lane i of row k is entry (i, i + k mod 16).
+Nine rows then hold all of it, so it takes about half the memory and half the multiplications.
 
 This file is to the model what `palate.compiled` is to the package: the only one that knows LLVM.
 """
@@ -18,9 +21,11 @@ from numba import types
 from numba.core.cgutils import get_or_insert_function
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
+from numpy.typing import NDArray
 
 Vector: TypeAlias = Any
 Matrix: TypeAlias = Any
+Symmetric: TypeAlias = Any
 Rows: TypeAlias = list[Any]
 Emitter: TypeAlias = Callable[..., Any]
 
@@ -28,8 +33,25 @@ single: Callable[[float], Any] = np.float32
 """Narrows a number to 32 bits."""
 
 LANES = 16  # The width of a plain array's row: one cache line, and one AVX-512 register.
+DIAGONALS = LANES // 2 + 1  # The rows of a symmetric matrix.
 FLOAT, INDEX = ir.FloatType(), ir.IntType(32)
 FUSED = ("contract",)  # A product and a sum may become one instruction.
+
+
+_LANE = np.arange(LANES)
+_ENTRIES = _LANE, (_LANE + np.arange(DIAGONALS)[:, None]) % LANES
+
+
+def packed(matrix: NDArray[Any]) -> NDArray[Any]:
+    """A symmetric NumPy matrix as compiled code holds it."""
+    return matrix[_ENTRIES]
+
+
+def unpacked(diagonals: NDArray[Any]) -> NDArray[Any]:
+    """The whole of a symmetric matrix, from its wrapped diagonals."""
+    matrix = np.empty((LANES, LANES))
+    matrix[_ENTRIES] = matrix.T[_ENTRIES] = diagonals
+    return matrix
 
 
 class Block(types.Type):  # type: ignore[misc]
@@ -58,7 +80,7 @@ def _define(name: Any, result: Callable[..., Any], emit: Emitter, *accepts: Any)
             return result(*given)(*map(types.unliteral, given)) if fits else None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        made = emit(builder, *map(partial(_unpacked, context, builder), signature.args, values))
+        made = emit(builder, *map(partial(_operand, context, builder), signature.args, values))
         if not isinstance(made, list):
             return context.get_dummy_value() if made is None else made
         block = context.get_value_type(signature.return_type)(ir.Undefined)
@@ -80,7 +102,7 @@ def _operation(result: Callable[..., Any], *accepts: Any) -> Callable[[Emitter],
     return define
 
 
-def _unpacked(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+def _operand(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     """A block as its rows, an array as pointers to its rows, and numbers as 32 bits."""
     if isinstance(kind, Block):
         return [builder.extract_value(value, index) for index in range(kind.rows)]
@@ -158,25 +180,43 @@ def outer(builder: Any, left: Rows, right: Rows) -> Rows:
     return [_scaled(builder, right[0], left[0], lane) for lane in range(left[0].type.count)]
 
 
-@_operation(lambda block: Block(block.width, block.width), Block)
+@_operation(lambda _: Block(DIAGONALS, LANES), Block)
+def square(builder: Any, rows: Rows) -> Rows:
+    """The symmetric matrix v vᵀ."""
+    turns = (_turned(builder, rows[0], by) for by in range(DIAGONALS))
+    return [builder.fmul(rows[0], turned, flags=FUSED) for turned in turns]
+
+
+@_operation(lambda _: Block(DIAGONALS, LANES), Block)
 def diagonal(builder: Any, rows: Rows) -> Rows:
-    """The matrix with this vector on its diagonal."""
-    width = rows[0].type.count
-    zeros = rows[0].type([-0.0] * width)  # Adding −0 changes nothing, so it costs nothing.
-    picks = (
-        [lane if lane == row else width + lane for lane in range(width)] for row in range(width)
-    )
-    return [builder.shuffle_vector(rows[0], zeros, _lanes(pick)) for pick in picks]
+    """The symmetric matrix with this vector on its diagonal."""
+    zeros = rows[0].type([-0.0] * LANES)  # Adding −0 changes nothing, so it costs nothing.
+    return rows + [zeros] * (DIAGONALS - 1)
 
 
 def _product(builder: Any, left: Rows, right: Rows) -> Any:
-    if len(right) > 1:
+    if len(right) == 1:
+        return _dot(builder, left[0], right[0])
+    if len(right) == DIAGONALS:
+        terms = _symmetric_terms(builder, left[0], right)
+    else:
         terms = [_scaled(builder, row, left[0], lane) for lane, row in enumerate(right)]
-        sums = terms[:4]  # Four running sums, so that one need not wait for the last.
-        for index, term in enumerate(terms[4:]):
-            sums[index % 4] = builder.fadd(sums[index % 4], term, flags=FUSED)
-        return [builder.fadd(builder.fadd(*sums[:2]), builder.fadd(*sums[2:]))]
-    row = builder.fmul(left[0], right[0])
+    sums = terms[:4]  # Four running sums, so that one need not wait for the last.
+    for index, term in enumerate(terms[4:]):
+        sums[index % 4] = builder.fadd(sums[index % 4], term, flags=FUSED)
+    return [builder.fadd(builder.fadd(*sums[:2]), builder.fadd(*sums[2:]))]
+
+
+def _symmetric_terms(builder: Any, row: Any, diagonals: Rows) -> Rows:
+    """Each diagonal but the first and the last also stands for its mirror image."""
+    times = partial(builder.fmul, flags=FUSED)
+    above = [times(each, _turned(builder, row, by)) for by, each in enumerate(diagonals)]
+    below = [_turned(builder, times(diagonals[by], row), -by) for by in range(1, DIAGONALS - 1)]
+    return above + below
+
+
+def _dot(builder: Any, left: Any, right: Any) -> Any:
+    row = builder.fmul(left, right)
     while half := row.type.count // 2:
         halves = range(half), range(half, 2 * half)
         row = builder.fadd(*(builder.shuffle_vector(row, row, _lanes(part)) for part in halves))
@@ -198,6 +238,10 @@ def _lane_by_lane(instruction: str, builder: Any, *operands: Any) -> Rows:
 def _scaled(builder: Any, row: Any, weights: Any, lane: int) -> Any:
     weight = builder.shuffle_vector(weights, weights, _lanes([lane] * row.type.count))
     return builder.fmul(weight, row, flags=FUSED)
+
+
+def _turned(builder: Any, row: Any, by: int) -> Any:
+    return builder.shuffle_vector(row, row, _lanes([(lane + by) % LANES for lane in range(LANES)]))
 
 
 def _spread(builder: Any, number: Any, width: int) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 from palate.compiled import Floats, aligned_zeros
 from palate.history import History
 from palate.models.taste.head import new_head
+from palate.models.taste.simd import packed
 from palate.models.taste.state import (
     FACTORS,
     GENRE,
@@ -49,8 +50,8 @@ def blank_state(history: History) -> State:
 
     priors = aligned_zeros((2,), PRIOR)
     for side, prior in enumerate(priors):
-        prior["covariance"] = np.diag(first_variances(side))
-        prior["precision"] = np.diag(1 / first_variances(side))
+        prior["covariance"] = packed(np.diag(first_variances(side)))
+        prior["precision"] = packed(np.diag(1 / first_variances(side)))
     users, items, genres, traces = (np.zeros(0, kind) for kind in (PARTY, PARTY, GENRE, TRACE))
     return State(
         overall, priors, users, items, genres, traces, new_head(), aligned_zeros((1,), THOUGHT)

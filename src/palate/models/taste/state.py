@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from palate.compiled import Table, record
-from palate.models.taste.simd import LANES
+from palate.models.taste.simd import DIAGONALS, LANES
 
 Singles: TypeAlias = NDArray[np.float32]
 
@@ -22,7 +22,7 @@ USERS, ITEMS = 0, 1  # The rows of `State.priors`.
 GENRE_SLOTS = 24  # As many likings as keep a user under 1.5 kB. Further genres share them.
 INPUTS, UNITS = 32, 32  # Of the head: two SIMD registers each.
 
-VECTOR, MATRIX = ("f4", LANES), ("f4", (LANES, LANES))
+VECTOR, MATRIX = ("f4", LANES), ("f4", (DIAGONALS, LANES))  # Every matrix is symmetric.
 
 # A user or an item. What a prediction reads comes first, and arrays start on a cache line.
 PARTY = record(

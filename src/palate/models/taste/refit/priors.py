@@ -12,7 +12,7 @@ import numpy as np
 
 from palate.compiled import Table, kernel
 from palate.models.taste.refit.links import Links, new_vectors
-from palate.models.taste.simd import diagonal, filled, load, outer, store
+from palate.models.taste.simd import diagonal, filled, load, square, store
 from palate.models.taste.state import MATRIX, Singles
 
 STEPS = 2  # Of conjugate gradients in one sweep. The next sweep carries on from them.
@@ -99,5 +99,5 @@ def _add_outer_products(rows: Singles, total: Table) -> None:
     """In place of BLAS, whose sums may depend on its threads."""
     products = diagonal(filled(0.0))
     for row in range(len(rows)):
-        products += outer(load(rows[row]), load(rows[row]))
+        products += square(load(rows[row]))
     store(total[0].sum, load(total[0].sum) + products)

@@ -7,6 +7,7 @@ from palate.models.taste.forecast import PULL_DAMPING
 from palate.models.taste.refit.links import Links, in_parts, new_vectors
 from palate.models.taste.refit.priors import Feature, Regression
 from palate.models.taste.refit.sweep import EVIDENCE, Beliefs, gather, solve
+from palate.models.taste.simd import packed, unpacked
 from palate.models.taste.state import FIRST_FACTOR, MOOD, Singles
 
 PARTNER_RIDGE = 1.0  # The company that one keeps explains about as much as it leaves unexplained.
@@ -27,7 +28,7 @@ class Side:
         self.beliefs = Beliefs(new_vectors(len(rows)), new_vectors(len(rows)), weights)
         self.beliefs.means[:] = table["mean"][rows]
         self.beliefs.means[:, MOOD] = 0
-        self.beliefs.variances[:] = table["covariance"].diagonal(axis1=1, axis2=2)[rows]
+        self.beliefs.variances[:] = table["covariance"][rows, 0]
 
         everyone = Links.blank(np.ones(len(rows), np.int64))
         back, ones = everyone.transposed(np.array([len(rows)])), np.ones((len(rows), 1), np.float32)
@@ -57,11 +58,11 @@ class Side:
         self.regression.fit(self.beliefs.means)
         imagined = np.diag(first_variances)
         np.fill_diagonal(imagined[FIRST_FACTOR:, FIRST_FACTOR:], IMAGINED_FACTORS)
-        seen = self.regression.scatter(self.beliefs.means) + self.covariance_sum
+        seen = unpacked(self.regression.scatter(self.beliefs.means) + self.covariance_sum)
         covariance = (seen + IMAGINED_ROWS * imagined) / (len(self.rows) + IMAGINED_ROWS)
         covariance[MOOD] = covariance[:, MOOD] = imagined[MOOD]  # A refit does not see moods.
-        self.prior["covariance"] = covariance = (covariance + covariance.T) / 2
-        self.prior["precision"] = np.linalg.inv(covariance)
+        self.prior["covariance"] = packed(covariance)
+        self.prior["precision"] = packed(np.linalg.inv(covariance))
         self.prior["mean"] = self.regression.pulls[0]
 
     def average(self, values: Singles) -> Floats:

@@ -6,12 +6,22 @@ The sums run over the row's ratings. h is the slope that the partner gives, t is
 partner's level, and w is one over the noise. Evidence gathered from separate ratings adds up.
 """
 
+import math
 from typing import NamedTuple
 
 from palate.compiled import Table, kernel, record, step
 from palate.models.taste.belief import lanes, slope
 from palate.models.taste.refit.links import Links
-from palate.models.taste.simd import LANES, diagonal, filled, load, outer, store, with_lane
+from palate.models.taste.simd import (
+    LANES,
+    Symmetric,
+    diagonal,
+    filled,
+    load,
+    square,
+    store,
+    with_lane,
+)
 from palate.models.taste.state import LEVEL, MATRIX, VECTOR, Singles
 
 EVIDENCE = record(precision=MATRIX, information=VECTOR)
@@ -38,7 +48,7 @@ def gather(links: Links, partners: Beliefs, evidence: Table) -> None:
             partner = links.partners[link]
             mean, weight = load(partners.means[partner]), partners.weights[partner]
             h, target = slope(mean, 0.0), links.values[link] - partners.means[partner, LEVEL]
-            precision += outer(h, h * weight)
+            precision += square(h * math.sqrt(weight))
             information += h * weight * target
             doubt += load(partners.variances[partner]) * weight
         store(evidence[row].precision, precision + diagonal(lanes(0.0, 0.0, doubt)))
@@ -49,21 +59,20 @@ def gather(links: Links, partners: Beliefs, evidence: Table) -> None:
 def solve(evidence: Table, prior: Table, prior_means: Singles, beliefs: Beliefs) -> None:
     """Set the beliefs, and leave each one's covariance in place of its evidence's precision."""
     for row in range(len(evidence)):
-        matrix, weight = evidence[row].precision, beliefs.weights[row]
-        store(matrix, load(prior[0].precision) + load(matrix) * weight)
-        _invert(matrix)
-        information = load(prior_means[row]) @ load(prior[0].precision)
-        information += load(evidence[row].information) * weight
-        store(beliefs.means[row], information @ load(matrix))
-        for lane in range(LANES):
-            beliefs.variances[row, lane] = matrix[lane, lane]
+        precision, weight = load(prior[0].precision), beliefs.weights[row]
+        covariance = _inverse(precision + load(evidence[row].precision) * weight)
+        information = load(prior_means[row]) @ precision + load(evidence[row].information) * weight
+        store(beliefs.means[row], information @ covariance)
+        store(evidence[row].precision, covariance)
+        store(beliefs.variances[row], load(evidence[row].precision[0]))
 
 
 @step
-def _invert(matrix: Singles) -> None:
-    """Gauss-Jordan elimination in place. A positive definite matrix needs no pivoting."""
+def _inverse(matrix: Symmetric) -> Symmetric:
+    """By symmetric Gauss-Jordan elimination. A positive definite matrix needs no pivoting."""
     for k in range(LANES):
-        pivot = with_lane(load(matrix[k]), k, 1.0) * (1.0 / matrix[k, k])
-        for j in range(LANES):
-            store(matrix[j], with_lane(load(matrix[j]), k, 0.0) - pivot * matrix[j, k])
-        store(matrix[k], pivot)
+        chosen = with_lane(filled(0.0), k, 1.0)
+        column = chosen @ matrix
+        pivot = with_lane(column, k, -1.0) * (1.0 / math.sqrt(column[k]))
+        matrix = matrix * square(1.0 - chosen) - square(pivot)
+    return matrix * -1.0
