@@ -5,13 +5,20 @@ import tempfile
 from pathlib import Path
 
 import palate
-from benchmarks import scale, speed, startup
+from benchmarks import scale, serving, speed, startup
 from palate.data import simulator
 from palate.evaluation.exhibits import Sheet
 
 PARTS = {
     part.__name__: part
-    for part in (speed.streams, speed.batches, scale.growth, scale.shapes, startup.commands)
+    for part in (
+        speed.streams,
+        speed.batches,
+        scale.growth,
+        scale.shapes,
+        startup.commands,
+        serving.http,
+    )
 }
 
 
