@@ -10,6 +10,10 @@ from palate.data.wording import counted, quoted
 from palate.errors import InputError
 
 
+class BadRowError(InputError):
+    """A row is at fault, and not the table as a whole."""
+
+
 class Fault(NamedTuple):
     """One thing that is wrong with `rows` rows. `{}` in `problem` is the first one's value."""
 
@@ -58,7 +62,7 @@ class Faults:
             fault = self._found[0]
             option = ", or pass --skip-bad-rows" if self._skip is False else ""
             place = self.table.place(fault.first)
-            raise InputError(
+            raise BadRowError(
                 f"{self.table.name}, {place}: {self._tell(fault)}. {fault.remedy}{option}."
             )
         return [

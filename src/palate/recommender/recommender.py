@@ -390,6 +390,11 @@ def load(path: str | os.PathLike[str]) -> Recommender:
     return Recommender.__new__(Recommender)._resume(*model_file.read(path))
 
 
+def around(engine: Engine) -> Recommender:
+    """The recommender of an engine that was fitted elsewhere."""
+    return Recommender.__new__(Recommender)._resume(engine, Erasures(), {"scale_is_fixed": True})
+
+
 @contextmanager
 def editing(path: str | os.PathLike[str]) -> Iterator[Recommender]:
     """Load a model, and save it when the block succeeds. Other editors wait their turn."""

@@ -31,6 +31,8 @@ def open_table(
     encoding: str | None = None,
 ) -> Table:
     """The table in a source. The columns that the user has `chosen` help to find its header."""
+    if isinstance(source, Table):
+        return source
     named = [name for name in chosen if isinstance(name, str)]
     if hasattr(source, "read") and hasattr(source, "readline"):
         content = source.read()

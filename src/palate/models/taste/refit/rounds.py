@@ -7,7 +7,7 @@ also gives the moods for the next round.
 
 import numpy as np
 
-from palate.compiled import Indices, kernel, wide
+from palate.compiled import Floats, Indices, kernel, wide
 from palate.history import History
 from palate.history.entries import entries_of
 from palate.models.taste.noise import LEAST_USUAL
@@ -50,12 +50,12 @@ def _sides(state: State, history: History) -> tuple[Side, Side]:
     user_counts, item_counts = history.users["count"], history.items["count"]
     raters, rated = (np.flatnonzero(each).astype(np.int32) for each in (user_counts, item_counts))
     by_user = Links.blank(user_counts[raters])
-    _list_ratings(state, history, raters, np.cumsum(item_counts > 0, dtype=np.int32) - 1, by_user)
+    list_ratings(state, history, raters, np.cumsum(item_counts > 0, dtype=np.int32) - 1, by_user)
     by_item = by_user.transposed(item_counts[rated])
 
     choices = partner_feature(by_user, by_item, state.items["pull"][rated])
     audience = partner_feature(by_item, by_user, state.users["pull"][raters])
-    genres = _genre_feature(state, history, rated)
+    genres = genre_feature(state, history, rated)
     users = Side(state.users, raters, by_user, state.priors[USERS:][:1], [choices])
     items = Side(state.items, rated, by_item, state.priors[ITEMS:][:1], [audience, genres])
     users.beliefs.weights[:] /= state.overall["noise"]
@@ -67,7 +67,7 @@ def _sides(state: State, history: History) -> tuple[Side, Side]:
     return users, items
 
 
-def _genre_feature(state: State, history: History, rated: Indices) -> Feature:
+def genre_feature(state: State, history: History, rated: Indices) -> Feature:
     genres = state.genres[: history.totals["genre_count"][0]]
     counts, starts = history.items["genre_count"][rated], history.items["genre_start"][rated]
     links = Links.blank(counts)
@@ -93,20 +93,25 @@ def _alternate(users: Side, items: Side) -> None:
 def _keep(state: State, users: Side, items: Side) -> None:
     """Write what the sweeps found to the state. The users' own beliefs are left to the replay."""
     _, item_pulls = users.regression.pulls
-    _, user_pulls, genre_pulls = items.regression.pulls
+    _, user_pulls, _ = items.regression.pulls
     state.users["pull"][users.rows], state.items["pull"][items.rows] = user_pulls, item_pulls
-    state.genres["pull"][: len(genre_pulls)] = genre_pulls
     state.items["pulled"][items.rows] = items.links.sums(user_pulls)
+    users.prior["typical"] = users.average(users.beliefs.means)
+    keep_items(state, items, users.average(users.beliefs.means**2))
+
+
+def keep_items(state: State, items: Side, squared_slope: Floats) -> None:
+    """Write the items' beliefs to the state, given the average square of the users' means."""
+    genre_pulls = items.regression.pulls[-1]
+    state.genres["pull"][: len(genre_pulls)] = genre_pulls
     state.items["mean"][items.rows] = items.beliefs.means
-    squared_slope = users.average(users.beliefs.means**2)
     squared_slope[[LEVEL, MOOD]] = 1, 0
     state.items["doubt"][items.rows] = (items.beliefs.variances * squared_slope).sum(axis=1)
-    for side in users, items:
-        side.prior["typical"] = side.average(side.beliefs.means)
+    items.prior["typical"] = items.average(items.beliefs.means)
 
 
 @kernel
-def _list_ratings(
+def list_ratings(
     state: State, history: History, users: Indices, places: Indices, links: Links
 ) -> None:
     """Link each user to their items' `places`, with what the two vectors have to explain."""

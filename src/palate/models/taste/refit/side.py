@@ -40,10 +40,8 @@ class Side:
         """Move each belief to its best and a share beyond. `keep` saves the covariances."""
 
         def solve_part(part: slice) -> Singles:
-            evidence = aligned_zeros((part.stop - part.start,), EVIDENCE)
-            beliefs = self.beliefs.rows(part)
+            evidence, beliefs = self.evidence(part, partners), self.beliefs.rows(part)
             before = beliefs.means.copy()
-            gather(self.links.rows(part), partners, evidence)
             solve(evidence, self.prior, self.regression.means[part], beliefs)
             beliefs.means[:] += overshoot * (beliefs.means - before)
             if keep:
@@ -56,19 +54,35 @@ class Side:
     def learn_prior(self, first_variances: Floats) -> None:
         """Fit the prior's means and its covariance to the beliefs (a step of empirical Bayes)."""
         self.regression.fit(self.beliefs.means)
-        imagined = np.diag(first_variances)
-        np.fill_diagonal(imagined[FIRST_FACTOR:, FIRST_FACTOR:], IMAGINED_FACTORS)
-        seen = unpacked(self.regression.scatter(self.beliefs.means) + self.covariance_sum)
-        covariance = (seen + IMAGINED_ROWS * imagined) / (len(self.rows) + IMAGINED_ROWS)
-        covariance[MOOD] = covariance[:, MOOD] = imagined[MOOD]  # A refit does not see moods.
-        self.prior["covariance"] = packed(covariance)
-        self.prior["precision"] = packed(np.linalg.inv(covariance))
+        learn_covariance(self.prior, self.scatter(), len(self.rows), first_variances)
         self.prior["mean"] = self.regression.pulls[0]
+
+    def evidence(self, part: slice, partners: Beliefs) -> Table:
+        """What their ratings say about some of the rows. On Spark, the shards have added it up."""
+        evidence = aligned_zeros((part.stop - part.start,), EVIDENCE)
+        gather(self.links.rows(part), partners, evidence)
+        return evidence
+
+    def scatter(self) -> Singles:
+        """Σ E[d dᵀ] over the beliefs' deviations from their priors."""
+        scatter: Singles = self.regression.scatter(self.beliefs.means) + self.covariance_sum
+        return scatter
 
     def average(self, values: Singles) -> Floats:
         """The mean over all ratings of a vector for each row."""
         average: Floats = np.average(values, axis=0, weights=self.links.counts)
         return average
+
+
+def learn_covariance(prior: Table, scatter: Singles, rows: int, first_variances: Floats) -> None:
+    """Set the prior's covariance from the scatter of that many beliefs."""
+    imagined = np.diag(first_variances)
+    np.fill_diagonal(imagined[FIRST_FACTOR:, FIRST_FACTOR:], IMAGINED_FACTORS)
+    seen = unpacked(scatter)
+    covariance = (seen + IMAGINED_ROWS * imagined) / (rows + IMAGINED_ROWS)
+    covariance[MOOD] = covariance[:, MOOD] = imagined[MOOD]  # A refit does not see moods.
+    prior["covariance"] = packed(covariance)
+    prior["precision"] = packed(np.linalg.inv(covariance))
 
 
 def partner_feature(links: Links, back: Links, pulls: Singles) -> Feature:
