@@ -116,6 +116,11 @@ class StoredItems:
 
 
 @dataclass
+class StoredGenres:
+    genres: list[str]
+
+
+@dataclass
 class StoredUsers:
     users: list[str]
 

@@ -31,6 +31,7 @@ ROUTES = (
     Route("POST", "/v1/deletions", changing.delete_many, "write"),
     Route("GET", "/v1/ratings", looking_up.list_ratings, "read"),
     Route("GET", "/v1/items", looking_up.search_items, "read"),
+    Route("GET", "/v1/genres", looking_up.list_genres, "read"),
     Route("GET", "/v1/users", looking_up.search_users, "read"),
     Route("POST", "/v1/match", looking_up.match_export, "read"),
     Route("POST", "/v1/refit", operations.refit, "write"),

@@ -32,6 +32,11 @@ async def search_items(service: Service, asked: Annotated[Search, Query()]) -> r
     return await asyncio.to_thread(_items, service.recommender, asked)
 
 
+async def list_genres(service: Service) -> replies.StoredGenres:
+    """Every genre that some item has, in alphabetical order."""
+    return replies.StoredGenres(await asyncio.to_thread(lambda: service.recommender.catalog.genres))
+
+
 async def search_users(service: Service, asked: Annotated[Search, Query()]) -> replies.StoredUsers:
     """The users whose ids start with `q`, shortest first."""
     return await asyncio.to_thread(_users, service.recommender, asked)
