@@ -1,6 +1,7 @@
 """The application: the routes, their OpenAPI description, and the pages."""
 
 import inspect
+import mimetypes
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -52,6 +53,8 @@ def application(service: Service, guard: Guard) -> ASGIApp:
     )
     for route in ROUTES:
         _describe(api, service, route)
+    # Windows may have .js down as plain text, which a browser will not run as a module.
+    mimetypes.add_type("text/javascript", ".js")
     api.mount("/", Page(directory=Path(__file__).with_name("page"), html=True))
     return Dispatcher(service, guard, api)
 
