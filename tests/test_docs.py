@@ -25,7 +25,7 @@ def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     simulator.write_folder(*palate.simulate(4000, users=60), tmp_path)
     Path("my-ratings.csv").write_text("item,rating\n1,5\n2,3\n")
-    for name in ("ml-100k", "ml-1m"):
+    for name in ("ml-100k", "ml-1m", "ml-latest-small"):
         Path(name).mkdir()
         for file in ("ratings.csv", "movies.csv"):
             shutil.copy(file, name)

@@ -110,6 +110,27 @@ def test_a_guest_gets_a_personal_list_and_nothing_is_stored(any_rec):
     assert saved_bytes(any_rec) == before
 
 
+@pytest.mark.parametrize(
+    "history",
+    [
+        {3: 5, "7": 1.5},
+        [("3", 5), [7.0, 1.5]],
+        [{"item": " 3", "rating": 5}, {"rating": 1.5, "item": 7}],
+        [(3, 2), (3, 5), (7, 1.5)],
+        [("3", "5"), ("7", "1,5")],
+    ],
+)
+def test_a_history_means_the_same_however_it_is_written(rec, history):
+    guest = rec.match(history)
+    assert (guest.items, guest.ratings.tolist(), guest.seen) == (["3", "7"], [5, 1.5], ["3", "7"])
+
+
+def test_an_empty_history_gets_the_general_list_and_a_bad_one_is_refused(rec):
+    assert rec.recommend(history={}, at=LATER) == rec.recommend(at=LATER)
+    with pytest.raises(InputError, match="outside the scale"):
+        rec.recommend(history={3: 5, 7: 9})
+
+
 @pytest.mark.parametrize("name", ["taste", "taste-online", "bias", "blend", "itfa"])
 def test_a_guests_predictions_are_near_what_they_would_be_if_stored(name):
     ratings, items = palate.simulate(20_000, seed=2)

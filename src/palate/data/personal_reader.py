@@ -1,6 +1,6 @@
 """Reads one person's own ratings: an IMDb or Letterboxd export, or a list of titles or ids."""
 
-from collections.abc import Iterable
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -43,7 +43,7 @@ def read_history(
     catalog: Catalog | None,
     scale: tuple[float, float],
     *,
-    item_ids: Iterable[str] = (),
+    item_ids: Container[str] = (),
     titles: Titles | None = None,
     rated_on: tuple[float, float] | None = None,
     encoding: str | None = None,

@@ -1,7 +1,7 @@
 """Lists for someone who is not stored. While they are served, they borrow the stranger's rows."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from palate.compiled import kernel
 from palate.data import Personal, read_history
+from palate.errors import InputError
 from palate.history import STRANGER, History
 from palate.history.entries import ENTRY, LOOKUP_SLOTS, index
 from palate.ranking.learning import retrace
@@ -20,17 +21,34 @@ def reader(engine: Engine, history: Any) -> Callable[[], Personal]:
 
     An export's scale is mapped to the model's. Ratings written in Python must already be on it.
     """
-    if isinstance(history, Personal):
-        return lambda: history
+    rows = list(history.items()) if isinstance(history, Mapping) else history
+    in_python = isinstance(rows, list | tuple)
+    ready = _by_known_ids(engine, rows) if in_python else rows
+    if isinstance(ready, Personal):
+        return lambda: ready
     return partial(
         read_history,
-        list(history.items()) if isinstance(history, Mapping) else history,
+        rows,
         engine.shelf.catalog,
         engine.scale,
-        item_ids=filter(None, engine.predictor.items.names.copy()),
+        item_ids=engine.predictor.items.indices,
         titles=engine.shelf.index(engine.predictor),
-        rated_on=engine.scale if isinstance(history, Mapping | list | tuple) else None,
+        rated_on=engine.scale if in_python else None,
     )
+
+
+def _by_known_ids(engine: Engine, rows: Sequence[Any]) -> Personal | None:
+    """The rows as they stand, if each is just a known id and a rating, and so needs no matching."""
+    ids, ratings = engine.predictor.items, {}
+    for row in rows:
+        match row:
+            case [item, rating] | {"item": item, "rating": rating} if len(row) == 2:
+                with suppress(InputError):  # The reader says what is wrong, and in which row.
+                    ratings[ids.names[ids.find(item)]] = engine.scale.checked(rating)
+    items = list(filter(None, ratings))
+    if len(items) < len(rows):
+        return None
+    return Personal(items, np.array([*ratings.values()]), np.full(len(items), np.nan), items, [], ())
 
 
 @contextmanager

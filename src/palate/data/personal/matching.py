@@ -1,6 +1,6 @@
 """Finds the item that each row of a person's export means."""
 
-from collections.abc import Iterable
+from collections.abc import Container
 
 import polars as pl
 
@@ -9,13 +9,15 @@ from palate.data.titles import Titles
 
 
 def match(
-    entries: pl.DataFrame, catalog: Catalog, item_ids: Iterable[str], titles: Titles | None
+    entries: pl.DataFrame, catalog: Catalog, item_ids: Container[str], titles: Titles | None
 ) -> tuple[pl.DataFrame, pl.Series]:
     """The entries with their `item`, null unless just one fits, and all items that any may mean.
 
     In a list of titles, `300` is a title before it is an id, and as an id it is marked `guessed`.
     """
-    known = pl.concat([catalog.frame["item"], pl.Series(list(item_ids), dtype=pl.String)])
+    asked, described = entries["id"].drop_nulls(), catalog.frame["item"]
+    rated = pl.Series([name for name in asked if name in item_ids], dtype=pl.String)
+    known = pl.concat([described.filter(described.is_in(asked.implode())), rated])
     numbered = catalog.frame.select("item", "imdb").drop_nulls()
     first = numbered.unique("imdb", keep="first", maintain_order=True)
     entries = entries.with_columns(
