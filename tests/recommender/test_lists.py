@@ -4,7 +4,7 @@ import pytest
 
 import palate
 from palate import InputError
-from palate.ranking.lists import ORDERS
+from palate.ranking.scan import ORDERS
 from tests.recommender.observing import LATER, behaviour, ids, saved_bytes
 
 
@@ -25,6 +25,20 @@ def test_pages_join_up_into_the_long_list(rec, by, genres):
     wishes = {"by": by, "genres": genres, "at": LATER}
     pages = [rec.recommend("1", 7, offset=offset, **wishes) for offset in range(0, 140, 7)]
     assert [found for page in pages for found in page] == rec.recommend("1", 140, **wishes)
+
+
+@pytest.mark.parametrize("by", ORDERS)
+def test_in_a_large_catalogue_a_short_list_is_the_start_of_the_whole_one(by):
+    ratings, items = palate.simulate(30_000, items=3000)
+    aisles = pl.concat_list(pl.format("Aisle {}", pl.int_range(pl.len()) % 40))
+    rec = palate.Recommender("bias", items.frame.with_columns(genres=aisles)).fit(ratings)
+    for genres in (None, ["aisle 1"], ["Aisle 1", "Aisle 2"], [f"Aisle {n}" for n in range(9)]):
+        whole = rec.recommend("1", 3000, by=by, genres=genres, at=LATER)
+        for n in (10, 100, 600):
+            assert rec.recommend("1", n, by=by, genres=genres, at=LATER) == whole[:n]
+    rec.update_items([{"item": "new", "genres": "Aisle 1"}])
+    listed = ids(rec.recommend("nobody", 3000, by=by, genres="Aisle 1"))
+    assert set(listed) == of_genre(rec, "Aisle 1") >= {"new"}
 
 
 def test_a_listed_rating_is_the_prediction(any_rec):

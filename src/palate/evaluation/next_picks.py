@@ -14,7 +14,8 @@ from palate.history import STRANGER
 from palate.models import Model
 from palate.progress import task
 from palate.ranking.filters import Filters
-from palate.ranking.lists import ORDERS, Query
+from palate.ranking.lists import Query
+from palate.ranking.scan import ORDERS
 from palate.ranking.trails import LIKED, VISIT_GAP
 from palate.recommender.engine import Engine
 from palate.recommender.listing import listed_for

@@ -23,6 +23,15 @@ def all_entries(history: History) -> tuple[Indices, Table]:
     return np.repeat(np.arange(len(counts), dtype=np.int32), counts), entries
 
 
+def genres_of_all(history: History, items: Indices) -> Indices:
+    """The items' genres, end to end."""
+    rows = history.items[items]
+    counts = rows["genre_count"]
+    starts = np.repeat(rows["genre_start"] - np.cumsum(counts) + counts, counts)
+    genres: Indices = history.genres[starts + np.arange(len(starts))]
+    return genres
+
+
 def stored_ratings(history: History, users: Indices, items: Indices) -> Floats:
     """Each pair's current rating, or NaN."""
     ratings = np.full(len(users), np.nan)

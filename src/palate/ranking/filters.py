@@ -42,12 +42,12 @@ def passes(sieve: Sieve, ranker: Ranker, item: int) -> bool:
         return False
     if item == STRANGER or ranker.items[item].withdrawn or _holds(filters.exclude, item):
         return False
-    if len(filters.among) and not _holds(filters.among, item):
-        return False
     matches = 0
     for genre in genres_of(sieve.rated, item if len(filters.genres) else STRANGER):
         matches += filters.genres[genre]
-    return matches > 0 or not len(filters.genres)
+    if len(filters.genres) and not matches:
+        return False
+    return not len(filters.among) or _holds(filters.among, item)
 
 
 @implements(shortlist.admits, Sieve)

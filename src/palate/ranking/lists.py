@@ -10,16 +10,13 @@ from palate.compiled import Indices, Record, Table, kernel, record, step, wide
 from palate.history import STRANGER, History
 from palate.history.entries import liking_of
 from palate.models.loops import guess
-from palate.ranking import mix, shortlist
+from palate.ranking import mix, scan, shortlist
 from palate.ranking.best import Heap, item_of, key_of, offer, sort_best_first
-from palate.ranking.filters import Filters, Sieve, passes, pool_item, pool_size
+from palate.ranking.filters import Filters, Sieve
 from palate.ranking.links import link_weight
-from palate.ranking.state import TRAIL, TRENDING, WEEK, Ranker
+from palate.ranking.scan import NEXT, RATING
+from palate.ranking.state import TRAIL, TRENDING, Ranker
 from palate.ranking.trails import LIKED, UNRATED, liking_at
-from palate.ranking.trends import share
-
-ORDERS = ("next", "rating", "trending", "popular")
-NEXT, RATING, BY_TREND, POPULAR, APPEAL = range(5)
 
 # How the user met the items that led to a recommendation.
 NO_SOURCE, LIKED_IT, RATED_IT, SAW_IT = range(4)
@@ -28,7 +25,6 @@ LISTED = record(item="i4", rating="f8", low="f8", high="f8", how="i4", first="i4
 # The chance of liking an item is a logistic curve over the scale, in its predicted rating.
 EVEN_CHANCE, CURVE_WIDTH = 0.625, 0.125
 LIKING_WEIGHT = 1.0
-WELL_RATED = 5  # With fewer ratings, an item comes after all the others in the order by rating.
 CLEAR_PULL = 0.002  # A weaker pull is no reason for a recommendation.
 
 
@@ -64,8 +60,10 @@ def list_all(
             drawn = _order_shortlist(state, ranker, sieve, query.time, heap)
             count = sort_best_first(heap)
         if count < len(heap):
-            order = APPEAL if query.order == NEXT else query.order
-            _scan(state, ranker, sieve, order, query.time, drawn, heap[count:])
+            if query.order == RATING:
+                scan.by_rating(state, ranker, sieve, query.time, heap)
+            else:
+                scan.by_picks(ranker, sieve, query.order, drawn, heap[count:])
             count += sort_best_first(heap[count:])
         shortlist.clear(ranker)
 
@@ -86,7 +84,7 @@ def _order_shortlist(state: Any, ranker: Ranker, sieve: Sieve, time: float, heap
     if count < 2 * TRENDING:  # A narrow filter has left few of the linked and leading items.
         spare = desk.heap
         spare[:] = 0
-        _scan(state, ranker, sieve, APPEAL, time, count, spare)
+        scan.by_picks(ranker, sieve, NEXT, count, spare)
         count = shortlist.add_kept(desk.items, count, spare)
     mix.score(ranker, trail, mix.context_of(trail, time), count)
 
@@ -97,25 +95,6 @@ def _order_shortlist(state: Any, ranker: Ranker, sieve: Sieve, time: float, heap
             odds_against = math.exp((EVEN_CHANCE - liking_of(sieve.rated, rating)) / CURVE_WIDTH)
             offer(heap, key_of(picking - LIKING_WEIGHT * math.log1p(odds_against), item))
     return count
-
-
-@step
-def _scan(
-    state: Any, ranker: Ranker, sieve: Sieve, order: int, time: float, drawn: int, heap: Heap
-) -> None:
-    """Keep the best of all the items that pass, less the first `drawn` on the desk."""
-    for index in range(pool_size(sieve)):
-        item = pool_item(sieve, index)
-        if order == RATING:
-            score = liking_of(sieve.rated, guess(state, sieve.rated, sieve.user, item, time).rating)
-            score -= 2 * (sieve.rated.items[item].count < WELL_RATED)
-        elif order == APPEAL:
-            score = shortlist.appeal(ranker, item)
-        else:
-            score = share(ranker, item, WEEK) if order == BY_TREND else ranker.items[item].picks
-        key = key_of(score, item)
-        if key > heap[0] and not shortlist.is_among(ranker.scratch.desk[0].items[:drawn], item):
-            offer(heap, key if passes(sieve, ranker, item) else 0)
 
 
 @step

@@ -9,9 +9,8 @@ from palate.dispatch import generic
 from palate.history import STRANGER
 from palate.ranking.best import Heap, bits_of, item_of
 from palate.ranking.links import SHRINKAGE, links_of
-from palate.ranking.state import GRADES, LINKED, SHORTLIST, TRAIL, WAYS, WEEK, Ranker
+from palate.ranking.state import GRADES, LINKED, SHORTLIST, TRAIL, WAYS, Ranker
 from palate.ranking.trails import DISLIKED, liking_at
-from palate.ranking.trends import share
 
 # Two pulls, which fade quickly and slowly along the trail. The mix learns which matters when.
 NEAR_FADE, FAR_FADE = 0.5 ** np.arange(TRAIL), 0.85 ** np.arange(TRAIL)
@@ -117,13 +116,6 @@ def _grade(ranker: Ranker, item: int) -> np.uint64:
     row = ranker.scratch.pull[np.uint32(item)]
     bits = bits_of(row.near + row.far)
     return np.uint64(min(max((bits - bits_of(4.0) >> 20) + GRADES, bits > 0), GRADES - 1))
-
-
-@step
-def appeal(ranker: Ranker, item: int) -> float:
-    """A rough score that is quick enough for every item, to order those beyond the shortlist."""
-    row = ranker.scratch.pull[item]
-    return float(row.near + row.far) + share(ranker, item, WEEK)
 
 
 @step

@@ -48,7 +48,9 @@ def _by_known_ids(engine: Engine, rows: Sequence[Any]) -> Personal | None:
     items = list(filter(None, ratings))
     if len(items) < len(rows):
         return None
-    return Personal(items, np.array([*ratings.values()]), np.full(len(items), np.nan), items, [], ())
+    return Personal(
+        items, np.array([*ratings.values()]), np.full(len(items), np.nan), items, [], ()
+    )
 
 
 @contextmanager

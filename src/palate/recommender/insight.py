@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from palate.history import STRANGER
-from palate.history.listing import all_entries, own_entries
+from palate.history.listing import all_entries, genres_of_all, own_entries
 from palate.models import Itfa
 from palate.recommender.engine import Engine
 from palate.recommender.results import Cycle
@@ -40,10 +40,7 @@ def timeline_of(engine: Engine, user: int) -> list[Cycle]:
     timeline = []
     for cycle in range(count):
         rows = entries[np.arange(len(entries)) * count // len(entries) == cycle]
-        items = history.items[rows["item"]]
-        lengths = items["genre_count"]
-        places = np.repeat(items["genre_start"] - np.cumsum(lengths) + lengths, lengths)
-        genres = Counter(history.genres[places + np.arange(len(places))].tolist())
+        genres = Counter(genres_of_all(history, rows["item"]).tolist())
         timeline.append(
             Cycle(
                 first=_moment(np.fmin.reduce(rows["time"])),

@@ -12,7 +12,8 @@ from palate.models.contract import for_another_thread
 from palate.ranking import lists
 from palate.ranking.best import LOW_BITS
 from palate.ranking.filters import Filters, Sieve
-from palate.ranking.lists import LIKED_IT, LISTED, ORDERS, RATED_IT, SAW_IT, Query
+from palate.ranking.lists import LIKED_IT, LISTED, RATED_IT, SAW_IT, Query
+from palate.ranking.scan import ORDERS
 from palate.ranking.similar import find_similar
 from palate.ranking.state import blank_scratch
 from palate.recommender.engine import Engine

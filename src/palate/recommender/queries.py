@@ -8,9 +8,9 @@ import numpy as np
 from palate.compiled import Indices
 from palate.errors import InputError
 from palate.history import STRANGER, Ids
-from palate.models.predictor import Predictor
-from palate.ranking.filters import NO_ITEMS, Filters
-from palate.ranking.lists import ORDERS
+from palate.ranking.filters import Filters
+from palate.ranking.scan import ORDERS
+from palate.recommender.engine import Engine
 
 UNFILTERED = Filters()
 
@@ -28,22 +28,15 @@ def order_of(by: str) -> int:
     return ORDERS.index(by)
 
 
-def filters_of(predictor: Predictor, genres: Any, among: Any, exclude: Any) -> Filters:
+def filters_of(engine: Engine, genres: Any, among: Any, exclude: Any) -> Filters:
     if genres is None and among is None and exclude is None:
         return UNFILTERED
-    wanted = {str(genre).strip().casefold() for genre in several(genres)}
-    names = predictor.genres.names if wanted else ()
-    allowed = NO_ITEMS if among is None else _sorted(predictor.items, among)
-    if among is not None and not len(allowed):
-        allowed = np.array([STRANGER], np.int32)
-    return Filters(
-        among=allowed,
-        exclude=_sorted(predictor.items, exclude),
-        # One more flag than there are genres, so that a filter is never empty for want of them.
-        genres=np.array(
-            [str(name).casefold() in wanted for name in names] + [False] * bool(wanted), bool
-        ),
-    )
+    predictor, flags, allowed = engine.predictor, UNFILTERED.genres, UNFILTERED.among
+    if wanted := list(several(genres)):
+        flags, allowed = engine.shelf.genre_index(predictor).select(wanted)
+    if among is not None:
+        allowed = np.insert(_sorted(predictor.items, among), 0, STRANGER)
+    return Filters(allowed, _sorted(predictor.items, exclude), flags)
 
 
 def several(values: Any) -> Iterable[Any]:

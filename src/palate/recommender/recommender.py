@@ -264,7 +264,7 @@ class Recommender:
         with self._lock:
             predictor = self._engine.predictor
             index = predictor.items.find(item)
-            filters = queries.filters_of(predictor, genres, among, exclude)
+            filters = queries.filters_of(self._engine, genres, among, exclude)
             n = queries.checked_count(n, "n", len(predictor.items))
             return listing.list_similar(self._engine, index, filters, n)
 
@@ -381,7 +381,7 @@ class Recommender:
             now() if at is None else as_time(at),
             queries.checked_count(offset, "offset", items),
             items,
-            queries.filters_of(predictor, genres, among, exclude),
+            queries.filters_of(self._engine, genres, among, exclude),
         )
 
 
