@@ -8,7 +8,7 @@ demo: .venv/.base  ## Compare the models on simulated ratings
 	$(BIN)/palate demo
 
 test: .venv/.test  ## Run the tests, with every array access in the kernels checked
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto $(ARGS)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto --dist loadgroup $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
@@ -26,8 +26,8 @@ bench: .venv/.peers  ## Time Palate beside its peers; with no DATA, on simulated
 	$(BIN)/python -m compileall -q src
 	touch $@
 
-# The service is in extras, which the base install goes without.
+# The service and Spark are in extras, which the base install goes without.
 .venv/.%: .venv/.base
-	$(BIN)/python -m pip install --quiet --editable ".[serve,postgres]"
+	$(BIN)/python -m pip install --quiet --editable ".[serve,postgres,spark]"
 	$(BIN)/python -m pip install --quiet --group $*
 	touch $@
