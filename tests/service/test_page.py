@@ -164,6 +164,15 @@ def test_a_title_is_found_rated_corrected_and_taken_back(demo, visit, user):
     expect(page.get_by_text("Nothing matches “zzzqqq”")).to_be_visible()
 
 
+def test_a_title_that_is_a_number_comes_before_the_item_with_that_id(demo, visit):
+    demo.post("items", {"item": "f4", "title": "300 (2007)"})
+    page = visit(demo)
+    search(page, "300", "")
+    expect(page.locator("#found .heading")).to_have_text(
+        [re.compile(r"^300"), re.compile("id 300")]
+    )
+
+
 def test_an_item_opens_its_explanation_and_similar_items(demo, visit):
     page, item = visit(demo, "12"), listed(demo, "12")[0]["item"]
     page.locator("#list .name").first.click()

@@ -21,7 +21,12 @@ export function heading(entry, smallPrint, mark) {
     name,
     year && html("span", { class: "year" }, year),
   );
-  return html("div", { class: "heading" }, button, smallPrint && html("p", {}, mark, smallPrint));
+  return html(
+    "div",
+    { class: "heading" },
+    button,
+    smallPrint && html("p", {}, mark, mark && " ", smallPrint),
+  );
 }
 
 export const fullRow = (entry, smallPrint, mark) =>

@@ -27,17 +27,27 @@ async function ask() {
 function show(items, problem) {
   results.hidden = !items;
   if (!items) return;
+  // Someone who types "300" more likely means that title than the item with that id.
+  const page = items.slice(0, length).sort((a, b) => onlyById(a) - onlyById(b));
   redraw(
     found,
-    items.slice(0, length).map((entry) => fullRow(entry, smallPrint(entry))),
+    page.map((entry) => fullRow(entry, smallPrint(entry))),
   );
   more.hidden = items.length <= length || length === MOST;
   const none = `Nothing matches “${query.value.trim()}”. Try fewer words, or an item’s id.`;
   say(note, items.length ? "" : (problem ?? none));
 }
 
-const smallPrint = ({ genres, available }) =>
-  [...(available ? [] : ["Not available"]), ...(genres ?? [])].join(" · ");
+const onlyById = ({ item, title }) =>
+  item === query.value.trim() && title?.includes(item) === false;
+
+function smallPrint(entry) {
+  const remarks = [
+    onlyById(entry) && `Has the id ${entry.item}`,
+    !entry.available && "Not available",
+  ];
+  return [...remarks.filter(Boolean), ...(entry.genres ?? [])].join(" · ");
+}
 
 const refresh = latest(ask, show, (problem) => show([], problem));
 

@@ -17,7 +17,8 @@ const DAY = 86_400_000; // Milliseconds.
 const holder = byId("taste");
 
 function show({ cycles }) {
-  if (!cycles.length) return instead("Rate a few things, and this shows how your taste moves.");
+  if (!cycles.length)
+    return instead("Rate a few things, or choose another user, to see a taste move.");
   const x = (place) => LABELS + ((place + 0.5) * (WIDTH - LABELS)) / cycles.length;
   const genres = leading(cycles);
   const bottom = GENRES.top + genres.length * GENRES.step + 4;
