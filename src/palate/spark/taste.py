@@ -4,8 +4,9 @@ In a sweep, each shard solves for its users with the items held still, and gathe
 ratings say about each item. That evidence adds up, and the driver solves for the items. Users'
 beliefs follow from the items', so a sweep changes nothing in a shard and can be run again.
 
-The head, the units and the usual noise stay as the sample left them. An item's prior leaves out
-who rated it, because that needs a pull from every user.
+Each shard trains the sample's head further, and the heads are averaged. The units and the usual
+noise stay as the sample left them. An item's prior leaves out who rated it, because that needs a
+pull from every user.
 """
 
 import math
@@ -40,6 +41,8 @@ LATEST = ["time", "last", "last_error", "earlier", "earlier_error"]
 AVERAGES = [name for name in PARTY.fields or () if not PARTY[name].shape and name not in LATEST]
 HABITS = np.dtype([(name, "f8") for name in LATEST + AVERAGES])
 
+Filtered = tuple[NDArray[Any], NDArray[Any]]  # The habits and the head that the filter left.
+
 
 class Report(NamedTuple):
     """All that the sweeps need of a shard."""
@@ -47,6 +50,7 @@ class Report(NamedTuple):
     ratings: Links  # By user, and net of mood.
     excess_noise: Singles
     habits: NDArray[Any]  # Of every item. `count` is that of the shard's own ratings.
+    head: NDArray[Any]
 
 
 class Given(NamedTuple):
@@ -89,7 +93,7 @@ def prepare(engine: Engine) -> None:
 def report(engine: Engine, start: Contents) -> Report:
     history, count = engine.predictor.history, len(engine.predictor.items)
     habits = engine.predictor.state.items[LATEST + AVERAGES][:count].astype(HABITS)
-    habits["count"] = history.items["count"][:count]
+    habits["count"], head = history.items["count"][:count], engine.predictor.state.head
 
     # The filter has moved this shard's items and units. Moods are measured against everyone's.
     predictor = _replayed(shard_of(engine), start).predictor
@@ -98,15 +102,16 @@ def report(engine: Engine, start: Contents) -> Report:
     list_ratings(
         predictor.state, predictor.history, users, np.arange(count, dtype=np.int32), ratings
     )
-    return Report(ratings, predictor.state.users["excess_noise"][users], habits)
+    return Report(ratings, predictor.state.users["excess_noise"][users], habits, head)
 
 
 def combine(
     engine: Engine, reports: "RDD[Report]", shards: "RDD[Shard]", holding: Holding
 ) -> "RDD[Shard]":
     reports = holding.cached(_regrouped(reports))
-    (habits,) = total(reports.map(lambda report: report.habits), _merge_habits)
+    ((habits, head),) = total(reports.map(lambda report: (report.habits, report.head)), _merge)
     state: State = engine.predictor.state
+    state.head[:] = head
     rated = np.flatnonzero(habits["count"]).astype(np.int32)
     for name in LATEST + AVERAGES:
         state.items[name][rated] = habits[name][rated]
@@ -124,6 +129,15 @@ def _regrouped(reports: "RDD[Report]") -> "RDD[Report]":
         return [(shard % tasks, (Place(shard, 0), each)) for each in own if len(each.excess_noise)]
 
     return delivered(reports.mapPartitionsWithIndex(addressed), min(tasks, shards)).flatMap(iter)
+
+
+def _merge(one: Filtered, other: Filtered) -> Filtered:
+    """Heads that set out from the same weights stay close enough to be averaged."""
+    habits, head = _merge_habits(one[0], other[0]), one[1].copy()
+    share = other[0]["count"].sum() / habits["count"].sum()
+    for name in head.dtype.names or ():
+        head[name] = (1 - share) * one[1][name] + share * other[1][name]
+    return habits, head
 
 
 def _merge_habits(one: NDArray[Any], other: NDArray[Any]) -> NDArray[Any]:
