@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import palate
-from benchmarks import scale, serving, speed, startup
+from benchmarks import scale, serving, spark, speed, startup
 from palate.data import simulator
 from palate.evaluation.exhibits import Sheet
 
@@ -18,6 +18,7 @@ PARTS = {
         scale.shapes,
         startup.commands,
         serving.http,
+        spark.spark,
     )
 }
 

@@ -71,11 +71,11 @@ def _file_to_score(model: str, folder: Path) -> tuple[float, float, float]:
         )
 
     small, large = per_rating(SMALL, 3), per_rating(LARGE, 1)
-    return small, large, _peak_gigabytes()
+    return small, large, peak_gigabytes()
 
 
-def _peak_gigabytes() -> float:
-    status = Path("/proc/self/status")
+def peak_gigabytes(process: int | str = "self") -> float:
+    status = Path(f"/proc/{process}/status")
     if status.exists():  # Linux carries the other figure over from the parent process.
         return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e9
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e9
