@@ -141,7 +141,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
     def on_start(self, happening: Any) -> None:
         if not self.announced and happening.data["dispatcher"].__module__.startswith("palate."):
             self.announced = True
-            logging.getLogger("palate").info("Compiling for this machine. Later runs skip this.")
+            logging.getLogger("palate").info("Compiling this step for your machine, just once.")
 
     def on_end(self, happening: Any) -> None:
         pass

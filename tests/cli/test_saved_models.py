@@ -88,6 +88,14 @@ def test_forget_erases_and_refits(palate, rec, simulated):
     assert palate("update", MODEL, simulated, "--json").json["added"] == 0
 
 
+def test_fitting_over_a_model_does_not_bring_back_those_erased_from_it(palate, rec, simulated):
+    palate("forget", MODEL, 1)
+    theirs = len(rec.ratings("1"))
+    assert f"Left out {theirs} ratings" in palate("fit", simulated, "-o", MODEL).err
+    assert len(load(MODEL)) == len(rec) - theirs
+    assert "1" not in load(MODEL).users()
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -96,6 +104,8 @@ def test_forget_erases_and_refits(palate, rec, simulated):
         (f"predict {MODEL} 1", "Give a USER and an ITEM"),
         (f"recommend {MODEL} --all", "-o FILE"),
         (f"recommend {MODEL} 1 --genre Opera", "No item has the genre"),
+        (f"recommend {MODEL} data/ratings.csv", "--history data/ratings.csv"),
+        (f"recommend {MODEL} --history data/ratings.csv", "not one person's"),
         (f"update {MODEL}", "Give something to learn"),
         ("fit data -o data/ratings.csv", "is not a model"),
     ],

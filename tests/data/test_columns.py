@@ -71,6 +71,12 @@ def test_another_column_is_never_taken_for_a_missing_rating(saved, name):
     assert f'no rating column. Its columns are "user", "item", "{name}"' in message
 
 
+def test_one_persons_export_is_pointed_to_the_option_that_takes_it(saved):
+    assert "--history" in refusal(
+        read_ratings, saved("Date,Name,Year,Rating\n2021-01-09,Heat,1995,4\n")
+    )
+
+
 def test_a_date_of_something_else_is_not_the_time(saved):
     assert not read_ratings(saved("user,item,rating,release date\na,x,4,1999-03-31\n")).timed
 

@@ -16,6 +16,15 @@ def more_ratings(count=400):
     return frame.with_columns(time=1.75e9 + 40.0 * pl.int_range(pl.len()))
 
 
+def test_views_one_at_a_time_equal_a_batch(rec):
+    views = [(f"u{n % 7}", str(1 + n * n % 311), 1.75e9 + n) for n in range(1200)]
+    batched = copy.deepcopy(rec)
+    batched.seen_many(views)
+    for view in views:
+        rec.seen(*view)
+    assert rec.recommend_many(at=LATER).equals(batched.recommend_many(at=LATER))
+
+
 def test_a_batch_equals_one_rating_at_a_time(any_rec):
     singly = copy.deepcopy(any_rec)
     any_rec.learn(more_ratings())

@@ -62,10 +62,14 @@ def _read(reading: Reading, data: str, items: str | None) -> "tuple[Ratings, Cat
 
 
 def _save(rec: "Recommender", output: str) -> None:
-    from palate.recommender import model_file
+    from palate.data.wording import counted
+    from palate.recommender.files import supersede
 
-    with model_file.turn_at(output):
-        rec.save(output)
+    if erased := supersede(output, rec):
+        terminal.note(
+            f"Left out {counted(erased, 'rating')} by people who were erased from {output}. "
+            "If these are other people with the same ids, delete that file and fit again."
+        )
 
 
 def _fit_on_spark(

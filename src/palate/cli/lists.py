@@ -1,5 +1,6 @@
 """What the commands that work on a saved model share: their arguments, and showing a list."""
 
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -34,7 +35,8 @@ def filters(
     for genre in genres or ():
         known = rec.catalog.genres
         if genre.casefold() not in map(str.casefold, known):
-            advice = f"There are {listed(known)}." if known else "Give genres with --items FILE."
+            near = get_close_matches(genre, known, cutoff=0.5)
+            advice = f"Try {listed(near or known)}." if known else "Give genres with --items FILE."
             raise InputError(f"No item has the genre {quoted(genre)}. {advice}")
     return {
         "genres": genres or None,
@@ -59,6 +61,8 @@ def list_sheet(title: str, items: list["Recommendation"]) -> "Sheet":
     sheet.add("Item", [found.item for found in items])
     if any(found.title for found in items):
         sheet.add("Title", [found.title for found in items])
-    sheet.add("Rating", [found.rating for found in items], ".1f")
+    sheet.add("Predicted", [found.rating for found in items], ".1f")
+    if items and items[0].low is not None:
+        sheet.add("80% range", [f"{found.low:.1f} to {found.high:.1f}" for found in items], "")
     sheet.add("Because", [found.because for found in items])
     return sheet

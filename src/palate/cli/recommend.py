@@ -1,5 +1,6 @@
 """`palate recommend`."""
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -64,6 +65,8 @@ def recommend(
         show_list("For you", rec.recommend(n=n, history=guest, **wishes), as_json=as_json)
     else:
         if rec.ratings(user).is_empty():
+            if os.path.isfile(str(user)):  # noqa: PTH113 (Path raises for a name that is too long.)
+                raise InputError(f"{user} is a file, and not a user. Try --history {user}")
             terminal.note(f"{user} has no ratings yet.")
         show_list(f"For {user}", rec.recommend(user, n, **wishes), as_json=as_json)
 

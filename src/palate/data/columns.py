@@ -87,14 +87,16 @@ class Columns:
             ):
                 self.roles["clock"] = column
 
-    def require(self, role: str, *, by_option: bool = True) -> None:
+    def require(self, role: str, *, by_option: bool = True, otherwise: str = "") -> None:
         if role in self.roles:
             return
         header = self.table.header
         found = f"Its columns are {listed(header)}." if header else "Its first rows are below."
         remedy = f"Name one with --{role}-col." if by_option else f'Call one "{role}".'
         preview = "" if header else self.table.preview()
-        raise InputError(f"{self.table.name} has no {role} column. {found} {remedy}{preview}")
+        raise InputError(
+            f"{self.table.name} has no {role} column. {found} {remedy}{otherwise}{preview}"
+        )
 
     def in_doubt(self, role: str, columns: list[int]) -> InputError:
         options = " or ".join(map(self.table.label, columns[:4]))

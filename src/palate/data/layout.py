@@ -7,6 +7,7 @@ from palate.data.tables.table import Table
 ROW_NUMBERS = ("", "unnamed", "index", "row")
 STARS, PERCENT = 10, 100
 """The size of an obvious rating, and of a possible one."""
+PERSONAL_HINT = " If these are one person's ratings, give them to palate recommend as --history."
 
 
 def lay_out(columns: Columns, *, rated: bool) -> None:
@@ -23,8 +24,9 @@ def lay_out(columns: Columns, *, rated: bool) -> None:
         _ids_by_elimination(columns)
     else:
         _by_position(columns, rated=rated)
+    personal = rated and columns.table.header and columns.roles.keys() >= {"item", "rating"}
     for role in needed:
-        columns.require(role)
+        columns.require(role, otherwise=PERSONAL_HINT if personal else "")
 
 
 def _ids_by_elimination(columns: Columns) -> None:

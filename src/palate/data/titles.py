@@ -42,7 +42,9 @@ class Titles:
 
         A text has several if the catalogue cannot tell them apart, as with a remake and no year.
         """
-        asked = asked_keys(texts)
+        return self._named_by(asked_keys(texts))
+
+    def _named_by(self, asked: pl.DataFrame) -> pl.DataFrame:
         keys = self._keys.filter(pl.col("key").is_in(asked["key"].implode()))
         gap = (pl.col("year") - pl.col("asked_year")).abs()
         fit = pl.struct(
@@ -68,8 +70,8 @@ class Titles:
 
     def search(self, text: str, n: int = 10) -> list[str]:
         """The items that a partial or misspelt title may mean, the likeliest first."""
-        exact = self.candidates(_query(text))["item"].to_list()
         asked = asked_keys(_query(text))
+        exact = self._named_by(asked)["item"].to_list()
         rows = pl.Series(dtype=pl.UInt32)
         for key in asked["key"]:
             rows = rows if len(rows) else self._containing(key, n)

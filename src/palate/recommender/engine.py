@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from palate.compiled import Floats, Indices, quick_kernel, specialised
+from palate.compiled import Floats, Indices, quick_kernel, specialised, wide
 from palate.data import Catalog, Ratings, Scale, as_id
 from palate.history import History
 from palate.history.entries import liking_of
-from palate.history.growth import empty_history, with_room, with_rows
+from palate.history.growth import empty_history, make_room, with_room, with_rows
 from palate.history.listing import own_entries
-from palate.history.views import add_views, remove_views
+from palate.history.views import add_view, add_views, remove_views
 from palate.models import Model, loops
 from palate.models.contract import Room
 from palate.models.loops import IGNORED, NEW, NO_ROOM, Batch
@@ -27,7 +27,7 @@ from palate.ranking import learning
 from palate.ranking.state import Ranker
 from palate.recommender.shelf import Shelf
 
-SPARE = 512  # Single ratings between one making of room and the next.
+SPARE = 512  # Single picks between one making of room and the next.
 
 
 class Engine:
@@ -52,14 +52,15 @@ class Engine:
         known = self.predictor.state, self.predictor.history, self.ranker
         return specialised(_rate_one, *known, False, 0, 0, 0.0, 0.0)
 
+    @cached_property
+    def _see_one(self) -> Callable[..., bool]:
+        return specialised(_see_one, self.seen, self.predictor.history, self.ranker, 0, 0, 0.0)
+
     def rate(self, user_id: object, item_id: object, rating: float, time: float) -> None:
         """Learn one rating. Its ids are checked here, and only if they are new."""
         predictor = self.predictor
         user, item = predictor.users.find(user_id), predictor.items.find(item_id)
-        if not self._spare:
-            self.make_room(predictor.reserve(SPARE, new_ids=SPARE))
-            self._spare = SPARE
-        self._spare -= 1
+        self._spare = (self._spare or self._make_spare_room()) - 1
         outcome = self._rate_one(
             predictor.state,
             predictor.history,
@@ -88,9 +89,11 @@ class Engine:
                 job.result()
 
     def see_one(self, user_id: str, item_id: str, time: float) -> None:
-        with self.predictor.adding_ids():
-            user, item = self.predictor.users.add(user_id), self.predictor.items.add(item_id)
-        self.see(Batch.of([user], [item], [math.nan], [time]))
+        predictor = self.predictor
+        self._spare = (self._spare or self._make_spare_room()) - 1
+        user, item = predictor.users.add(user_id), predictor.items.add(item_id)
+        while not self._see_one(self.seen, predictor.history, self.ranker, user, item, time):
+            self.seen = with_room(self.seen, np.array([user], np.int32))
 
     def see(self, views: Batch, *, follow: bool = True) -> None:
         """Record purchases or views, whose ratings are NaN."""
@@ -151,6 +154,10 @@ class Engine:
         self.seen = with_rows(self.seen, room.users, room.items)
         self.ranker = learning.reserve(self.ranker, room)
 
+    def _make_spare_room(self) -> int:
+        self.make_room(self.predictor.reserve(SPARE, new_ids=SPARE))
+        return SPARE
+
     def _rebuild_user(self, user: int) -> None:
         self.stale = True
         self.predictor.model.rebuild_user(self.predictor.state, self.predictor.history, user)
@@ -183,3 +190,15 @@ def _rate_one(
     if outcome != NO_ROOM:
         learning.follow(ranker, user, item, liking_of(history, rating), time, outcome)
     return outcome
+
+
+@quick_kernel
+def _see_one(
+    seen: History, rated: History, ranker: Ranker, user: int, item: int, time: float
+) -> bool:
+    """Record a view, unless the pool of views must grow first."""
+    if not make_room(seen, user):
+        return False
+    outcome = NEW if add_view(seen, rated, user, item, time) else IGNORED
+    learning.follow(ranker, user, item, math.nan, time, wide(outcome))
+    return True

@@ -30,6 +30,9 @@ class Erasures:
         """When the user was last erased, or minus infinity."""
         return self.times.get(self.digest(user), -math.inf) if self.times else -math.inf
 
+    def covers(self, user: str) -> bool:
+        return self.time_of(user) > -math.inf
+
     def spares(self, names: pl.Series, users: Indices, times: Floats) -> Flags | None:
         """Which rows stand, or None if all do. A row with no time cannot show that it is newer."""
         if not self.times:

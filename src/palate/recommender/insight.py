@@ -1,7 +1,6 @@
 """Why a prediction is what it is, and how a user's taste has moved."""
 
 import math
-from collections import Counter
 from datetime import UTC, datetime
 
 import numpy as np
@@ -37,17 +36,18 @@ def timeline_of(engine: Engine, user: int) -> list[Cycle]:
     history, genre_names = engine.predictor.history, engine.predictor.genres.names
     entries = own_entries(history, user)
     count = min(Itfa.cycles, len(entries))
+    starts = [math.ceil(cycle * len(entries) / count) for cycle in range(1, count)]
     timeline = []
-    for cycle in range(count):
-        rows = entries[np.arange(len(entries)) * count // len(entries) == cycle]
-        genres = Counter(genres_of_all(history, rows["item"]).tolist())
+    for rows in np.split(entries, starts)[:count]:
+        genres, tallies = np.unique(genres_of_all(history, rows["item"]), return_counts=True)
+        leading = genres[np.argsort(-tallies, kind="stable")[:LEADING_GENRES]]
         timeline.append(
             Cycle(
                 first=_moment(np.fmin.reduce(rows["time"])),
                 last=_moment(np.fmax.reduce(rows["time"])),
                 ratings=len(rows),
                 mean=float(rows["rating"].mean()),
-                genres=[str(genre_names[genre]) for genre, _ in genres.most_common(LEADING_GENRES)],
+                genres=[str(genre_names[genre]) for genre in leading],
             )
         )
     return timeline

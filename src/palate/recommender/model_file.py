@@ -7,7 +7,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,6 +27,7 @@ from palate.history import Ids
 from palate.models import MODELS
 from palate.recommender.engine import Engine
 from palate.recommender.erasures import Erasures
+from palate.recommender.shelf import Shelf
 
 FORMAT, VERSION = "palate", 1
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".jsonl", ".parquet", ".xlsx", ".zip")
@@ -69,7 +70,9 @@ def unpack(contents: Contents) -> tuple[Engine, Erasures, dict[str, Any]]:
     if header["model"] not in MODELS:
         raise InputError(f"The file holds a model that this Palate lacks: {header['model']}.")
     model = MODELS[header["model"]](**header["parameters"])
-    engine = Engine(model, Scale.stated(header["scale"]), catalog)
+    # Only the layout of this engine's arrays is used, so one item with genres is catalogue enough.
+    sample = Catalog(catalog.frame.filter(pl.col("genres").list.len() > 0).head(1))
+    engine = Engine(model, Scale.stated(header["scale"]), sample)
 
     def restored(name: str, blank: NDArray[Any]) -> NDArray[Any]:
         kind, shape = header["arrays"][name]
@@ -87,9 +90,10 @@ def unpack(contents: Contents) -> tuple[Engine, Erasures, dict[str, Any]]:
         setattr(
             predictor, kind, Ids(pl.read_ipc_stream(blobs[f"ids.{kind}"].tobytes())["id"].to_list())
         )
-    engine.shelf.reindex(predictor.items.find_all(catalog.frame["item"]))
+    engine.shelf = Shelf()
+    engine.shelf.stock(catalog, predictor.items.find_all(catalog.frame["item"]))
     engine.stale = header["stale"]
-    return engine, Erasures(**json.loads(blobs["erasures"].tobytes())), header
+    return engine, _erasures(blobs["erasures"]), header
 
 
 def check_replaceable(path: Path) -> None:
@@ -129,7 +133,7 @@ def read(path: str | os.PathLike[str]) -> tuple[Engine, Erasures, dict[str, Any]
     if not Path(path).is_file():
         raise InputError(f"There is no model file {path}. Make one with: palate fit DATA -o MODEL")
     try:
-        with safe_open(path, "numpy") as file:
+        with safe_open(path, "numpy", backend="pread") as file:
             metadata = file.metadata() or {}
             if metadata.get("format") != FORMAT:
                 raise InputError(f"{path} is a safetensors file, but not a Palate model.")
@@ -153,6 +157,19 @@ def read(path: str | os.PathLike[str]) -> tuple[Engine, Erasures, dict[str, Any]
             f"{path} is not a whole Palate model: it is cut off, damaged or another kind of file. "
             "Restore it from a copy, or fit it again."
         ) from error
+
+
+def erasures_in(path: str | os.PathLike[str]) -> Erasures:
+    """The erasures of the model at `path`, or none if no model can be read there."""
+    with suppress(SafetensorError, OSError, TypeError, ValueError):
+        if Path(path).is_file():
+            with safe_open(path, "numpy") as file:
+                return _erasures(file.get_tensor("erasures"))
+    return Erasures()
+
+
+def _erasures(blob: Bytes) -> Erasures:
+    return Erasures(**json.loads(blob.tobytes()))
 
 
 class _State(NamedTuple):

@@ -2,8 +2,6 @@
 
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from math import isnan
 from time import time as now
@@ -385,20 +383,6 @@ class Recommender:
         )
 
 
-def load(path: str | os.PathLike[str]) -> Recommender:
-    """Open a file that `Recommender.save` wrote."""
-    return Recommender.__new__(Recommender)._resume(*model_file.read(path))
-
-
 def around(engine: Engine) -> Recommender:
     """The recommender of an engine that was fitted elsewhere."""
     return Recommender.__new__(Recommender)._resume(engine, Erasures(), {"scale_is_fixed": True})
-
-
-@contextmanager
-def editing(path: str | os.PathLike[str]) -> Iterator[Recommender]:
-    """Load a model, and save it when the block succeeds. Other editors wait their turn."""
-    with model_file.turn_at(path):
-        recommender = load(path)
-        yield recommender
-        recommender.save(path)

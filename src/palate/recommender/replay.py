@@ -44,7 +44,7 @@ def as_table(engine: Engine, history: History, user: int | None = None) -> Ratin
         times=entries["time"].copy(),
         user_ids=pl.Series([predictor.users.names[user]], dtype=pl.String),
         item_ids=pl.Series(
-            [predictor.items.names[item] for item in entries["item"]], dtype=pl.String
+            [predictor.items.names[item] for item in entries["item"].tolist()], dtype=pl.String
         ),
         scale=engine.scale,
     )

@@ -26,12 +26,6 @@ class Shelf:
         self._index = None if titled else self._index
         self._genre_index = None if changes.frame["genres"].count() else self._genre_index
 
-    def reindex(self, items: Indices) -> None:
-        """Give the catalogue's rows other item indices."""
-        catalog = self.catalog
-        self.titles, self._changes = {}, []
-        self.stock(catalog, items)
-
     @property
     def catalog(self) -> Catalog:
         if len(self._changes) != 1:

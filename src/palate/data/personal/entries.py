@@ -1,5 +1,6 @@
 """Reads the rows of one person's export, or the list that they typed."""
 
+import re
 from contextlib import suppress
 
 import polars as pl
@@ -11,8 +12,9 @@ from palate.data.rows import Rows
 from palate.data.scale import Scale
 from palate.data.tables.delimited import Delimited
 from palate.data.tables.opening import open_table
-from palate.data.tables.table import Table
+from palate.data.tables.table import Table, cell
 from palate.data.values.times import parse_times
+from palate.data.wording import quoted
 from palate.errors import InputError
 
 EXPORTS = {
@@ -25,6 +27,7 @@ _RATING = r"""["']?(?<rating>-?[0-9]{1,3}(?:[.,][0-9]+)?)(?:\s*(?:stars?|/\s*(?:
 _DATE = r"(?:[\s,;|]+(?<time>[0-9]{4}-[0-9]{2}-[0-9]{2}[^,;|]*|[0-9]{9,13}))?[\s,;|]*"
 _MARKED = rf"^(?<title>.+?)\s*(?:[,;|\t=]|::| [-–—] |: )\s*{_RATING}{_DATE}$"
 _SPACED = rf"^(?<title>.+?)\s+{_RATING}{_DATE}$"
+_USER = r"(user|customer|member|reviewer)(id|name)?"
 _YEARS = (1870, 2100)
 
 
@@ -65,6 +68,7 @@ def read_entries(source: object, encoding: str | None) -> tuple[pl.DataFrame, Sc
 
 def _lay_out(table: Table) -> Columns:
     """Give out the roles item, title, year, imdb, rating and time, as far as there are columns."""
+    _refuse_a_crowd(table)
     columns = Columns(table, {})
     for role in ("imdb", "title", "item", "year", "rating"):
         columns.by_name(role)
@@ -82,6 +86,17 @@ def _lay_out(table: Table) -> Columns:
     if not table.width:
         raise table.lacking("title")
     return _by_values(Columns(_typed_list(table) if isinstance(table, Delimited) else table, {}))
+
+
+def _refuse_a_crowd(table: Table) -> None:
+    for column, name in enumerate(table.header or []):
+        if re.fullmatch(_USER, plain(name)):
+            people = table.select(people=cell(column).drop_nulls().n_unique()).item()
+            if people > 1:
+                raise InputError(
+                    f"{table.name} holds the ratings of {people:,} users, and not one person's. "
+                    f"Keep the rows of one {quoted(name)}."
+                )
 
 
 def _by_values(columns: Columns) -> Columns:

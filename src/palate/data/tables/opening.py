@@ -103,5 +103,8 @@ def _encoding_of(file: File) -> str:
         file.data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
     if not matches:
-        raise InputError(f"{file.name} is not text in a usual encoding. Name it with --encoding.")
+        raise InputError(
+            f"{file.name} is not a table that Palate can read. Save it as CSV in UTF-8, or name "
+            "its encoding with --encoding."
+        )
     return min((match.encoding for match in matches), key=ENCODINGS.index)
