@@ -1,6 +1,7 @@
 """The running error of the service's predictions, each made just before its rating arrived."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 MOST_POINTS = 120
@@ -23,12 +24,15 @@ class Accuracy:
         self._count, self._step = 0, 1
         self._absolute = self._squared = 0.0
 
-    def add(self, error: float) -> None:
-        self._count += 1
-        self._absolute += abs(error)
-        self._squared += error * error
-        if self._count % self._step == 0:
-            self.curve.append(self.score())
+    def add(self, errors: Sequence[float]) -> None:
+        while errors:
+            room = self._step - self._count % self._step
+            part, errors = errors[:room], errors[room:]
+            self._count += len(part)
+            self._absolute += sum(map(abs, part))
+            self._squared += math.hypot(*part) ** 2
+            if len(part) == room:
+                self.curve.append(self.score())
             if len(self.curve) == MOST_POINTS:
                 self.curve, self._step = self.curve[1::2], 2 * self._step
 

@@ -39,7 +39,9 @@ class Dispatcher:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         methods = self._paths.get(scope["path"])
-        if methods is None:
+        if methods is None and scope["path"].startswith("/v1/"):
+            await _send(send, 404, Problem("There is no such route. /docs lists them."), None)
+        elif methods is None:
             await self._pages(scope, receive, send)
         elif found := methods.get(scope["method"]):
             route, started = found[0], perf_counter()

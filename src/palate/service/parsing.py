@@ -1,8 +1,9 @@
 """Turning a request into what its handler asks for, as the handler's annotation declares it."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any, get_args, get_type_hints
-from urllib.parse import parse_qsl
+from urllib.parse import unquote_plus
 
 from fastapi import params
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -16,6 +17,8 @@ from palate.service import limits
 from palate.service.guard import Headers
 
 Parser = Callable[[Scope, Receive, Headers], Awaitable[Any]]
+
+_unquoted = partial(unquote_plus, errors="strict")
 
 
 def parser_for(handler: Callable[..., Any]) -> Parser | None:
@@ -35,12 +38,8 @@ def _query_parser(model: type[BaseModel]) -> Parser:
     lists = {name for name, schema in fields.items() if "'array'" in str(schema)}
 
     async def parse(scope: Scope, receive: Receive, headers: Headers) -> Any:
-        try:
-            pairs = parse_qsl(scope["query_string"].decode(), True, errors="strict")
-        except UnicodeError:
-            raise HTTPException(400, "The query is not UTF-8.") from None
         given: dict[str, Any] = {}
-        for name, value in pairs:
+        for name, _, value in _query_fields(scope["query_string"]):
             if name in lists:
                 given.setdefault(name, []).append(value)
             elif given.setdefault(name, value) != value:
@@ -48,6 +47,18 @@ def _query_parser(model: type[BaseModel]) -> Parser:
         return _checked(check, given)
 
     return parse
+
+
+def _query_fields(query: bytes) -> list[tuple[str, str, str]]:
+    """Each field's name, equals sign and value. `parse_qsl` takes longer than a prediction."""
+    try:
+        text = query.decode()
+        fields = [field.partition("=") for field in text.split("&") if field]
+        if "%" in text or "+" in text:
+            return [(_unquoted(name), sign, _unquoted(value)) for name, sign, value in fields]
+    except UnicodeError:
+        raise HTTPException(400, "The query is not UTF-8.") from None
+    return fields
 
 
 def _json_parser(adapter: TypeAdapter[Any]) -> Parser:

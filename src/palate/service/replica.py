@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from operator import itemgetter
 from typing import Any, Self
 
 from palate.data import Catalog
 from palate.models import Model
 from palate.recommender import Recommender
+from palate.recommender.arrivals import rate_rows, see_rows
 from palate.service.accuracy import Accuracy
 from palate.store import Entry, Kind, Log, Place, Row, Snapshots, Tombstones, read_contents
 from palate.store.contents import as_table
@@ -43,8 +45,8 @@ class Replica:
         contents = read_contents(log, until.position)
         recommender = Recommender(model, contents.catalog, contents.scale)
         recommender.fit(contents.as_ratings())
-        for user, item, time in contents.seen.iter_rows():
-            recommender.seen(user, item, time)
+        for views in contents.seen.iter_slices():
+            see_rows(recommender, views.rows())
         replica = cls(recommender, Tombstones.read(log, until.position), until)
         replica.saved, replica.unscrubbed = False, bool(contents.deletions)
         return replica
@@ -59,10 +61,11 @@ class Replica:
     def apply(self, entry: Entry, accuracy: Accuracy | None = None) -> None:
         match entry.kind:
             case Kind.RATE:
-                self._rate(self._admitted(entry), accuracy)
+                errors = rate_rows(self.recommender, self._admitted(entry))
+                if accuracy:
+                    accuracy.add(errors)
             case Kind.SEE:
-                for user, item, time in self._admitted(entry):
-                    self.recommender.seen(user, item, time)
+                see_rows(self.recommender, self._admitted(entry))
             case Kind.DESCRIBE:
                 self.recommender.update_items(Catalog(as_table("items", entry.rows)))
             case Kind.DELETE:
@@ -86,17 +89,8 @@ class Replica:
         """The rows, less any that a deletion overtook on their way to the log."""
         rows = self.tombstones.standing(entry.kind, entry.rows, entry.place.position)
         self.unscrubbed |= len(rows) < len(entry.rows)
-        self._latest = max([self._latest, *(row[-1] for row in rows)])
+        self._latest = max([self._latest, *map(itemgetter(-1), rows)])
         return rows
-
-    def _rate(self, rows: Sequence[Row], accuracy: Accuracy | None) -> None:
-        recommender, count = self.recommender, len(self.recommender)
-        for user, item, rating, time in rows:
-            predicted = recommender.predict(user, item, time).rating
-            recommender.rate(user, item, rating, time)
-            before, count = count, len(recommender)
-            if accuracy and count > before:  # Neither a retry nor a correction tests the model.
-                accuracy.add(predicted - rating)
 
     def _delete(self, entry: Entry) -> None:
         deletions = [Deletion(*row) for row in entry.rows]

@@ -4,6 +4,7 @@ from typing import Any
 
 from palate.models import Model
 from palate.recommender import Recommender
+from palate.recommender.arrivals import FEW, rate_rows
 
 
 def rehearse(model: Model[Any]) -> None:
@@ -13,6 +14,7 @@ def rehearse(model: Model[Any]) -> None:
     for user in ("ann", "bob"):
         recommender.rate(user, "one", 4)
         recommender.seen(user, "two")
+    rate_rows(recommender, [[str(user), "one", 3.0, 0.0] for user in range(FEW)])
     prime(recommender)
     recommender.explain("ann", "two")
     recommender.similar("one")

@@ -13,7 +13,7 @@ from palate.data import Scale
 from palate.data.output import replacing, write_table
 from palate.errors import InputError
 from palate.store.contents import SCHEMAS, Contents, read_contents
-from palate.store.log import FORMAT, Log
+from palate.store.log import FORMAT, Log, check_format
 from palate.store.tombstones import Deletion
 
 MANIFEST = "palate.json"
@@ -47,14 +47,15 @@ def is_backup(source: str) -> bool:
 def read_backup(folder: Path) -> Contents:
     try:
         manifest = orjson.loads((folder / MANIFEST).read_bytes())
-        if manifest["format"] != FORMAT:
-            raise ValueError(f"it has format version {manifest['format']}, and not {FORMAT}")
+        check_format(str(folder), manifest["format"])
         tables = {
             name: pl.read_parquet(folder / f"{name}.parquet", schema=schema, glob=False)
             for name, schema in SCHEMAS.items()
         }
         deletions = [Deletion(*row) for row in manifest["deletions"]]
         return Contents(Scale.stated(manifest["scale"]), deletions=deletions, **tables)
+    except InputError:
+        raise
     except (OSError, KeyError, TypeError, ValueError, pl.exceptions.PolarsError) as error:
         raise InputError(
             f"{folder} cannot be read as a backup: {error}. Use another, or export again."

@@ -1,5 +1,6 @@
 """All that differs between SQLite and PostgreSQL: connecting, taking turns, and wiping."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -13,6 +14,8 @@ from filelock import FileLock, Timeout
 from palate.errors import InputError
 
 PATIENCE = 20  # Seconds to wait for another writer.
+# A mistyped URL must not be taken for a path, since messages show a path.
+LIKE_A_URL = re.compile(r"://|password=|^postgres[\w+]*[:/].*@", re.IGNORECASE)
 
 
 class UnavailableError(InputError):
@@ -125,8 +128,9 @@ class Postgres(Database):
         " WHERE current_setting('synchronous_commit') = 'off'",
     )
     take_turn = f"SELECT pg_advisory_xact_lock({int.from_bytes(b'palate')})"
-    # Without these, a host that vanishes is noticed only after many minutes.
-    TIMEOUTS: ClassVar = {
+    DEFAULTS: ClassVar = {
+        "client_encoding": "utf8",
+        # Without these, a host that vanishes is noticed only after many minutes.
         "connect_timeout": "5",
         "keepalives_idle": "5",
         "tcp_user_timeout": "10000",
@@ -134,7 +138,7 @@ class Postgres(Database):
 
     def __init__(self, address: str, url: sql.URL) -> None:
         name = f"postgresql://{url.host or ''}{f':{url.port}' * bool(url.port)}/{url.database}"
-        url = url.set(drivername="postgresql+psycopg", query={**self.TIMEOUTS, **url.query})
+        url = url.set(drivername="postgresql+psycopg", query={**self.DEFAULTS, **url.query})
         try:
             super().__init__(address, name, url, isolation_level="READ COMMITTED")
         except ImportError:
@@ -154,7 +158,7 @@ class Postgres(Database):
 
 def open_database(address: str) -> Database:
     """The SQLite file at a path, or the database at a `postgresql://` URL."""
-    if "://" not in address and "password=" not in address:
+    if not LIKE_A_URL.search(address):
         return Sqlite(address)
     try:
         url = sql.make_url(address)

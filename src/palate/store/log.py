@@ -67,6 +67,9 @@ ENTRIES = sql.Table(
     sql.Column("kind", sql.Text, nullable=False),
     sql.Column("rows", sql.Text, nullable=False),
 )
+# ANALYZE would copy sample rows into the planner's statistics, where an erasure cannot reach.
+NO_SAMPLES = sql.DDL("ALTER TABLE palate_log ALTER rows SET STATISTICS 0")  # type: ignore[no-untyped-call]
+sql.event.listen(ENTRIES, "after_create", NO_SAMPLES.execute_if(dialect="postgresql"))
 HEAD = sql.select(ENTRIES.c.position, ENTRIES.c.mark).order_by(ENTRIES.c.position.desc()).limit(1)
 APPEND = ENTRIES.insert()
 
@@ -84,11 +87,7 @@ class Log:
                 facts = {"format": FORMAT, "id": secrets.token_hex(8), "key": secrets.token_hex(16)}
                 connection.execute(FACTS.insert().values([(n, str(v)) for n, v in facts.items()]))
         found = self.facts()
-        if found["format"] != str(FORMAT):
-            raise InputError(
-                f"{database.name} has format version {found['format']}, and this Palate reads "
-                f"{FORMAT}. Upgrade Palate."
-            )
+        check_format(database.name, found["format"])
         self.id, self.key = found["id"], found["key"]
 
     def facts(self) -> dict[str, str]:
@@ -148,6 +147,13 @@ class Log:
             rows = connection.execute(sql.select(ENTRIES.c.rows).where(this)).scalar_one()
             revised = entry._replace(rows=revise(entry._replace(rows=orjson.loads(rows))))
             connection.execute(ENTRIES.update().where(this).values(rows=_encoded(revised)["rows"]))
+
+
+def check_format(name: str, version: object) -> None:
+    if str(version) != str(FORMAT):
+        raise InputError(
+            f"{name} has format version {version}, and this Palate reads {FORMAT}. Upgrade Palate."
+        )
 
 
 def _head(connection: sql.Connection) -> Place:
