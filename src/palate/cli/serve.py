@@ -61,6 +61,7 @@ def serve(
             db = str(Path(stack.enter_context(TemporaryDirectory()), DEFAULT_DATABASE))
         database, given = open_database(db or DEFAULT_DATABASE), _read(load, items, reading)
         stack.enter_context(database.claimed())
+        stack.callback(database.close)
         listener = stack.enter_context(server.listen(host, port))
         log = Log(database, create=True)
         given, opening = demo_data(log) if demo else (given, [])

@@ -9,13 +9,13 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import closing
 from functools import partial
 
 import uvicorn
 
 from palate.errors import InputError
 from palate.service.app import application
+from palate.service.corking import CorkedProtocol
 from palate.service.guard import Guard
 from palate.service.live import Service
 from palate.service.metrics import REGISTRY, Vitals
@@ -49,6 +49,7 @@ def run(
     """Serve until a signal comes. What is `given` is loaded, and `opening` ratings arrive live."""
     config = uvicorn.Config(
         application(service, guard),
+        http=CorkedProtocol,
         lifespan="off",
         ws="none",
         log_level="warning",
@@ -83,10 +84,7 @@ def run(
     sys.setswitchinterval(SWITCH_SECONDS)
     for stop in (signal.SIGINT, signal.SIGTERM):  # Uvicorn raises these again once it has stopped.
         signal.signal(stop, server.handle_exit)
-    with (
-        closing(service.log.database),
-        asyncio.Runner(loop_factory=config.get_loop_factory()) as loop,
-    ):
+    with asyncio.Runner(loop_factory=config.get_loop_factory()) as loop:
         try:
             loop.run(serve())
         except ExceptionGroup as failures:
