@@ -30,7 +30,8 @@ class Cluster:
         self._run("initdb", "-U", "palate", "-A", "password", "--pwfile=password", "--no-sync")
 
     def start(self):
-        options = f"-p {self._port} -h 127.0.0.1 -k {self._folder}"
+        # With no fsync, what was committed still outlives a crash of the server alone.
+        options = f"-F -p {self._port} -h 127.0.0.1 -k {self._folder}"
         self._run("pg_ctl", "start", "--wait", "-l", "log", "-o", options)
 
     def crash(self):

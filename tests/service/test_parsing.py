@@ -50,6 +50,8 @@ def test_a_bad_query_gets_a_sentence(shop):
         ("predict?user=a&user=b&item=1", "user: give it once"),
         ("predict?user=%ff&item=1", "The query is not UTF-8"),
         ("ratings?user=a&cursor=x", "cursor: give"),
+        ("predict?user&item=1", 'user: "" is not an id'),
+        ("rating", "There is no such route"),
     ):
         reply = shop.http.get(f"/v1/{query}")
         assert reply.is_client_error

@@ -57,6 +57,24 @@ def test_a_retried_write_counts_once(shop, user, at):
     assert after["accuracy"]["n"] == before["accuracy"]["n"] + 1
 
 
+def test_a_retry_changes_no_prediction(shop, user):
+    rows = [{"user": user, "item": item, "rating": 5, "time": 1.7e9} for item in range(50)]
+    shop.post("ratings", rows)
+    before = shop.get("explain", user=user, item=99, at=AT)
+    shop.post("ratings", rows)
+    assert shop.get("explain", user=user, item=99, at=AT) == before
+
+
+def test_asking_about_unknown_ids_stores_nothing(shop, user):
+    before = shop.get("stats")
+    assert shop.get("predict", user=user, item=user)["basis"] == "neither"
+    assert len(shop.get("recommend", user=user, exclude=user)["items"]) == 10
+    assert shop.get("similar", item=user) == {"items": []}
+    assert shop.get("timeline", user=user) == {"cycles": []}
+    after = shop.get("stats")
+    assert all(after[name] == before[name] for name in ("users", "items", "position"))
+
+
 def test_a_late_retry_undoes_neither_a_correction_nor_a_deletion(shop, user):
     shop.rate(user, 1, 5, 1000)
     shop.rate(user, 1, 2, 2000)
@@ -105,7 +123,7 @@ def test_paging_skips_nothing_when_an_earlier_rating_is_deleted(shop, user):
 
 
 def test_an_item_can_be_added_found_and_withdrawn(shop, user):
-    item = f"{user} '; DROP TABLE palate_log; --/?&#é"
+    item = f"{user} '; DROP TABLE palate_log; --/?&#+%é"
     shop.post("items", {"item": item, "title": "<b>Zyzzyva</b> (1999)", "genres": "Noir|War"})
     assert shop.get("recommend", among=item)["items"][0]["item"] == item
     shop.post("items", [{"item": item, "available": False}])

@@ -1,56 +1,67 @@
 import signal
-import subprocess
-import sys
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 from filelock import FileLock
 
+from tests.cli.conftest import palate  # noqa: F401
 from tests.service.servers import eventually
 from tests.service.writers import Writers
 
 
-def palate(*arguments, hiding=()):
-    """Run the command, as if the modules in `hiding` were not installed."""
-    code = f"import sys; sys.modules.update(dict.fromkeys({hiding})); import palate.__main__"
-    command = [sys.executable, "-c", code, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False, timeout=120)
-
-
-def is_gone(process):
+def has_ended(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() == psutil.STATUS_ZOMBIE
     return True
 
 
-def test_twenty_kills_lose_no_acknowledged_rating(serve, tmp_path, films):
+def open_files(process):
+    with suppress(psutil.NoSuchProcess):
+        return [file.path for file in process.open_files()]
+    return []
+
+
+def test_twenty_kills_lose_no_acknowledged_rating_and_undo_no_erasure(serve, tmp_path, films):
     server = serve(tmp_path / "shop.db", "--load", films)
-    snapshots = Path(f"{server.db}.snapshots")
+    snapshots, erased = Path(f"{server.db}.snapshots"), []
 
     def during_writes():
         return []
 
     def during_a_refit():
+        """Once the refit has opened the log. The server's death must end it."""
         server.post("refit")
-        return eventually(server.process.children)
+        (refit,) = eventually(server.process.children)
+        eventually(lambda: has_ended(refit) or server.db in open_files(refit), pause=0.005)
+        return [refit]
+
+    def during_an_erasure():
+        erased.append(len(erased) + 1)
+        assert server.delete("users", user=erased[-1]) == {"deleted": 1}
+        return during_a_refit()
 
     def during_a_snapshot():
         earlier = set(snapshots.iterdir())
-        refitters = during_a_refit()
+        server.post("refit")
+        refits = eventually(server.process.children)
         eventually(lambda: set(snapshots.iterdir()) - earlier, pause=0.0005)  # A draft is brief.
-        return refitters
+        with suppress(psutil.NoSuchProcess):
+            refits[0].kill()
+        return refits
 
+    slow_moments = during_a_refit, during_an_erasure, during_a_snapshot
     with Writers(server) as writers:
-        for moment in [during_writes, during_a_refit] * 8 + [during_a_snapshot] * 4:
+        for moment in [during_writes] * 11 + [*slow_moments] * 3:
             server.ready()
             writers.await_progress()
-            refitters = moment()
+            refits = moment()
             server.stop(signal.SIGKILL)
-            eventually(lambda refitters=refitters: all(map(is_gone, refitters)))
+            eventually(lambda refits=refits: all(map(has_ended, refits)))
             server.launch()
     writers.check(server.ready())
     assert len(server.ratings("writer-1")) % 5 == 0, "half of a list was kept"
+    assert list(map(server.ratings, erased)) == [{}] * 3
 
 
 def test_it_is_live_before_it_is_ready_and_stops_cleanly_under_writes(serve, new_database):
@@ -86,6 +97,10 @@ def test_a_full_disk_gives_503_and_loses_nothing(serve, tmp_path):
     kept = {str(item): 3 for item, reply in enumerate(replies) if reply.status_code == 200}
     assert {reply.status_code for reply in replies} == {200, 503}
     assert server.ratings("ann") == kept
+    server.process.rlimit(psutil.RLIMIT_FSIZE, (1000, usual[1]))  # Too little for a snapshot.
+    server.post("refit")
+    eventually(lambda: "palate_refit_failures_total 1" in server.http.get("/metrics").text)
+    assert server.ratings("ann") == kept
 
     server.process.rlimit(psutil.RLIMIT_FSIZE, usual)
     server.rate("ann", "later", 4)
@@ -93,12 +108,12 @@ def test_a_full_disk_gives_503_and_loses_nothing(serve, tmp_path):
     assert server.launch().ready().ratings("ann") == {**kept, "later": 4}
 
 
-def test_an_export_of_a_running_server_restores_it(serve, new_database, films, tmp_path):
+def test_an_export_of_a_running_server_restores_it(palate, serve, new_database, films, tmp_path):  # noqa: F811
     server = serve(new_database(), "--load", films).ready()
     server.rate("=ann", "007", 2.5)
     server.post("seen", {"user": "=ann", "item": 1})
     server.delete("users", user=1)
-    assert palate("export", "--db", server.db, "-o", tmp_path / "backup").returncode == 0
+    assert palate("export", "--db", server.db, "-o", tmp_path / "backup").status == 0
 
     restored = serve(new_database(), "--load", tmp_path / "backup").ready()
     assert restored.get("stats")["ratings"] == server.get("stats")["ratings"]
@@ -106,23 +121,3 @@ def test_an_export_of_a_running_server_restores_it(serve, new_database, films, t
         assert restored.get(path, **query) == server.get(path, **query)
     assert restored.get("recommend", user="=ann", among=1)["items"] == []
     assert restored.rate(1, 1, 5, 1000) == {"accepted": 0, "ignored": 1}
-
-
-def test_a_second_server_on_one_file_or_port_is_refused(serve, tmp_path):
-    server = serve(tmp_path / "shop.db")
-    (tmp_path / "link.db").symlink_to(server.db)
-    same_file = palate("serve", "--db", tmp_path / "link.db", "--port", 0)
-    same_port = palate("serve", "--db", tmp_path / "b.db", "--port", server.url.split(":")[-1])
-    assert (same_file.returncode, same_port.returncode) == (2, 2)
-    assert "Another server is using" in same_file.stderr
-    assert "cannot listen" in same_port.stderr
-
-
-def test_without_an_extra_the_commands_say_what_to_install(tmp_path):
-    for arguments, hidden, extra in (
-        (["serve", "--db", tmp_path / "shop.db"], "uvicorn", "serve"),
-        (["export", "-o", tmp_path / "out"], "sqlalchemy", "serve"),
-        (["export", "-o", tmp_path / "out", "--db", "postgresql:///shop"], "psycopg", "postgres"),
-    ):
-        run = palate(*arguments, hiding=[hidden])
-        assert (run.returncode, f'pip install ".[{extra}]"' in run.stderr) == (2, True), run.stderr

@@ -91,6 +91,9 @@ def test_a_backup_never_replaces_files_and_a_damaged_one_is_refused(log, tmp_pat
     (tmp_path / "backup" / "ratings.parquet").write_bytes(b"PAR1")
     with pytest.raises(InputError, match="cannot be read as a backup"):
         read_backup(tmp_path / "backup")
+    (tmp_path / "backup" / "palate.json").write_text('{"format": 2}')
+    with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
+        read_backup(tmp_path / "backup")
 
 
 def test_the_scale_is_open_until_there_are_ratings_and_then_can_only_widen(log):

@@ -1,10 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 from palate import InputError
 from palate.store import Change, Kind, Log, UnavailableError, open_database
-from palate.store.log import ENTRY_ROWS, FACTS
+from palate.store.log import ENTRY_ROWS
 
 
 def rows_of(log):
@@ -13,7 +14,7 @@ def rows_of(log):
 
 def test_rows_come_back_exactly_and_in_order(log):
     rows = [
-        ["x'); DROP TABLE palate_log;--", "é\n😀", 1 / 3, n + 0.1] for n in range(ENTRY_ROWS + 1)
+        ["x'); DROP TABLE palate_log;--", "é\n😀\0", 1 / 3, n + 0.1] for n in range(ENTRY_ROWS + 1)
     ]
     log.append([Change(Kind.RATE, rows)])
     assert rows_of(log) == rows
@@ -51,11 +52,23 @@ def test_a_place_in_another_log_is_not_held(new_log):
     assert [each.holds(logs[0].head()) for each in logs] == [True, False]
 
 
-def test_a_newer_format_is_refused(log):
+def test_a_commit_waits_for_the_disk(log):
+    asked = "SHOW synchronous_commit" if log.database.shared else "PRAGMA synchronous"
     with log.database.writing() as connection:
-        connection.execute(FACTS.update().where(FACTS.c.name == "format").values(value="2"))
-    with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
-        Log(log.database, create=True)
+        assert connection.exec_driver_sql(asked).scalar() in ("on", 2)
+
+
+def test_postgres_keeps_no_sample_of_the_rows(cluster):
+    with closing(open_database(cluster.new_database())) as database:
+        Log(database, create=True).append([Change(Kind.SEE, [["ann", "heat", 1.0]])] * 9)
+        with database.writing() as connection:
+            connection.exec_driver_sql("ANALYZE palate_log")
+            found = connection.exec_driver_sql(
+                "SELECT * FROM pg_stats WHERE tablename = 'palate_log'"
+            )
+            samples = str(found.all())
+    assert "see" in samples
+    assert "ann" not in samples
 
 
 def test_reading_a_missing_file_does_not_create_it(tmp_path):
@@ -70,6 +83,7 @@ def test_reading_a_missing_file_does_not_create_it(tmp_path):
         "mysql://ann:sesame@127.0.0.1/shop",
         "postgresql://ann:open@sesame@127.0.0.1/shop",
         "postgresql://ann:sesame/shop",
+        "postgresql:/ann:sesame@127.0.0.1/shop",
         "host=127.0.0.1 password=sesame",
     ],
 )
