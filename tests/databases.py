@@ -27,6 +27,7 @@ class Cluster:
             shutil.chown(self._folder, self._user)
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self._port = probe.getsockname()[1]
+        self.address = f"postgresql://palate:{PASSWORD}@127.0.0.1:{self._port}/postgres"
         self._run("initdb", "-U", "palate", "-A", "password", "--pwfile=password", "--no-sync")
 
     def start(self):
@@ -42,10 +43,11 @@ class Cluster:
         shutil.rmtree(self._folder)
 
     def new_database(self):
-        name, server = f"d{uuid.uuid4().hex}", f"palate:{PASSWORD}@127.0.0.1:{self._port}"
-        with psycopg.connect(f"postgresql://{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return f"postgresql://{server}/{name}"
+        """An empty schema. A whole database is hundreds of files, which are slow to remove."""
+        name, address = f"s{uuid.uuid4().hex}", f"{self.address}?options=-csearch_path%3D"
+        with psycopg.connect(self.address, autocommit=True) as connection:
+            connection.execute(f"CREATE SCHEMA {name}")
+        return address + name
 
     def _run(self, program, *arguments):
         subprocess.run(

@@ -78,7 +78,7 @@ def test_a_file_that_is_no_database_is_left_as_it_was(refusal, tmp_path):
 
 @pytest.mark.parametrize("command", ["serve", "export"])
 def test_no_failure_to_connect_shows_the_password(refusal, cluster, command):
-    good = cluster.new_database()
+    good = cluster.address
     for address in (
         good.replace(PASSWORD, f"{PASSWORD}/#?%40"),
         good.replace(f":{PASSWORD}", "") + f"?password=not-{PASSWORD}",

@@ -64,7 +64,7 @@ def test_postgres_keeps_no_sample_of_the_rows(cluster):
         with database.writing() as connection:
             connection.exec_driver_sql("ANALYZE palate_log")
             found = connection.exec_driver_sql(
-                "SELECT * FROM pg_stats WHERE tablename = 'palate_log'"
+                "SELECT * FROM pg_stats WHERE schemaname = current_schema"
             )
             samples = str(found.all())
     assert "see" in samples

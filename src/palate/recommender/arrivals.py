@@ -12,7 +12,7 @@ from palate.models.loops import LATE, NEW, Batch
 from palate.recommender.engine import Engine
 from palate.recommender.recommender import Recommender
 
-FEW = 40  # Fewer ratings than this do not repay the setting up of a batch.
+FEW = 40  # Fewer rows than this do not repay the setting up of a batch.
 
 Rows = Sequence[Sequence[Any]]
 
@@ -38,11 +38,14 @@ def rate_rows(recommender: Recommender, rows: Rows) -> list[float]:
 
 def see_rows(recommender: Recommender, rows: Rows) -> None:
     """Record rows of user, item and time."""
-    if rows:
-        users, items, times = zip(*rows, strict=True)
-        with recommender._lock:
-            engine = recommender._engine
+    with recommender._lock:
+        engine = recommender._engine
+        if len(rows) >= FEW:
+            users, items, times = zip(*rows, strict=True)
             engine.see(_named(engine, users, items, [math.nan] * len(rows), times))
+        else:
+            for user, item, time in rows:
+                engine.see_one(user, item, float(time))
 
 
 def _rate_batch(engine: Engine, rows: Rows) -> list[float]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from palate.models import Model
 from palate.recommender import Recommender
-from palate.recommender.arrivals import FEW, rate_rows
+from palate.recommender.arrivals import FEW, rate_rows, see_rows
 
 
 def rehearse(model: Model[Any]) -> None:
@@ -15,6 +15,7 @@ def rehearse(model: Model[Any]) -> None:
         recommender.rate(user, "one", 4)
         recommender.seen(user, "two")
     rate_rows(recommender, [[str(user), "one", 3.0, 0.0] for user in range(FEW)])
+    see_rows(recommender, [[str(user), "two", 0.0] for user in range(FEW)])
     prime(recommender)
     recommender.explain("ann", "two")
     recommender.similar("one")
