@@ -1,6 +1,6 @@
 """Turns checked cells into `Ratings`: ids numbered, rows in time order, repeats left out."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ from palate.data.values.numbers import extremes
 
 THREADS = 2
 """NumPy sorts and gathers without the GIL. More threads would hold more columns twice."""
+STRETCH = 1 << 16
+"""Rows that are searched for repeats together: few enough to stay in cache."""
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 """An odd number with well-spread bits: 2⁶⁴ over the golden ratio."""
 
@@ -24,16 +26,12 @@ def arrange(cells: dict[str, Cells], scale: Scale | None) -> Ratings:
         numbering = [pool.submit(_numbered, cells.pop(role)) for role in ("user", "item")]
         values = _array(cells.pop("rating").values)
         times = _array(cells.pop("time").values) if cells else np.full(len(values), np.nan)
+        rows = _time_order(times) if (times[:-1] > times[1:]).any() else None
         (users, user_ids), (items, item_ids) = (job.result() for job in numbering)
         columns: list[NDArray[Any]] = [users, items, values, times]
-        timed = not np.isnan(times[0])
-        if timed and (times[:-1] > times[1:]).any():
-            finding = pool.submit(_superseded, users, items, times)
-            rows = _time_order(times)
-            if len(repeats := finding.result()):
-                rows = rows[np.isin(rows, repeats, invert=True, kind="table")]
+        if rows is not None:
             columns = list(pool.map(lambda column: column.take(rows), columns))
-        elif timed and len(repeats := _superseded_in_order(users, items, times)):
+        if not np.isnan(times[0]) and len(repeats := _repeats(pool, *columns[:2], columns[3])):
             columns = [np.delete(column, repeats) for column in columns]
     users, items, values, times = columns
     scale = scale or Scale.spanning(values.min(), values.max())
@@ -88,15 +86,16 @@ def _time_order(times: NDArray[np.float64]) -> NDArray[np.int64]:
     return keys
 
 
-def _superseded_in_order(
-    users: NDArray[np.int32], items: NDArray[np.int32], times: NDArray[np.float64]
+def _repeats(
+    pool: Executor, users: NDArray[np.int32], items: NDArray[np.int32], times: NDArray[np.float64]
 ) -> NDArray[np.intp]:
-    """`_superseded` for rows in time order, where only a row that ties with a neighbour counts."""
-    ties = np.append(times[:-1] == times[1:], False)
-    if np.count_nonzero(ties) > len(ties) // 8:
-        return _superseded(users, items, times)
-    rows = np.flatnonzero(ties | np.roll(ties, 1))
-    return rows[_superseded(users[rows], items[rows], times[rows])]
+    """`_superseded` for rows in time order, in stretches that never part two rows of one time."""
+
+    def within(start: int, stop: int) -> NDArray[np.intp]:
+        return start + _superseded(users[start:stop], items[start:stop], times[start:stop])
+
+    starts = np.unique(np.searchsorted(times, times[::STRETCH]))
+    return np.concatenate(list(pool.map(within, starts, [*starts[1:], len(times)])))
 
 
 def _superseded(
