@@ -5,17 +5,19 @@ import tempfile
 from pathlib import Path
 
 import palate
-from benchmarks import scale, serving, spark, speed, startup
+from benchmarks import lists, memory, scale, serving, spark, speed, startup
 from palate.data import simulator
 from palate.evaluation.exhibits import Sheet
 
 PARTS = {
     part.__name__: part
     for part in (
+        lists.lists,
         speed.streams,
         speed.batches,
         scale.growth,
         scale.shapes,
+        memory.memory,
         startup.commands,
         serving.http,
         spark.spark,
@@ -39,7 +41,7 @@ def main() -> None:
             sheet.add("Work", [row.work for row in rows])
             sheet.add("Palate", [row.ours for row in rows], "")
             sheet.add("Beside", [row.theirs for row in rows])
-            sheet.add("Result", [f"{row.score:.3g}{row.unit}" for row in rows], "")
+            sheet.add("Result", [f"{row.score:.4g}{row.unit}" for row in rows], "")
             sheet.add("Must", [row.must for row in rows], "g")
             sheet.add("Goal", [row.goal for row in rows], "g")
             sheet.add("Meets", [row.verdict for row in rows])
