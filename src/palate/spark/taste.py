@@ -37,7 +37,7 @@ SWEEPS = 6  # The sample's items are a good start, and more sweeps gain under 0.
 SHARDS_IN_A_TASK = 4  # A sweep needs a sixth of a shard, and each task sends a row for every item.
 
 # Of an item's habits, these describe its latest ratings. The others are averages.
-LATEST = ["time", "last", "last_error", "earlier", "earlier_error"]
+LATEST = ["time", "last", "last_item", "last_error", "earlier"]
 AVERAGES = [name for name in PARTY.fields or () if not PARTY[name].shape and name not in LATEST]
 HABITS = np.dtype([(name, "f8") for name in LATEST + AVERAGES])
 

@@ -10,7 +10,7 @@ import palate
 from palate.models import resolve
 from palate.models.predictor import Predictor
 from palate.models.taste import belief, forecast, visits
-from palate.models.taste.filter import LIKING_VARIANCE, OVERALL_DRIFT
+from palate.models.taste.filter import CERTAINTY_UNIT, LIKING_VARIANCE, OVERALL_DRIFT
 from palate.models.taste.simd import unpacked
 from palate.models.taste.state import FACTORS, LEVEL, MOOD, PARTY
 from tests.streams import as_given, predictor_of, random_rows, stream
@@ -47,7 +47,7 @@ def joint_belief(predictor, user, item, genres):
     variances = np.r_[
         overall["level_variance"],
         1 / (1 / forecast.GENRE_VARIANCE + shared["certainty"]),
-        1 / (1 / LIKING_VARIANCE + x["liking_certainty"][genres]),
+        1 / (1 / LIKING_VARIANCE + CERTAINTY_UNIT * x["liking_certainty"][genres]),
     ]
     return mean, block_diag(
         unpacked(x["covariance"]), unpacked(y["covariance"]), np.diag(variances)
@@ -81,7 +81,8 @@ def test_a_step_agrees_with_a_dense_kalman_update(predictor):
     mean, covariance = joint_belief(predictor, *pair)
     kept = block_diag(np.ones((16, 16)), np.ones((16, 16)), np.eye(5))
     assert mean == pytest.approx(z, abs=1e-6)
-    assert covariance == pytest.approx(p * kept, abs=1e-7)
+    assert covariance[:-2] == pytest.approx((p * kept)[:-2], abs=1e-7)
+    assert covariance[-2:] == pytest.approx((p * kept)[-2:], abs=5e-6)  # Likings are rounded.
 
 
 def test_smoothed_moods_agree_with_a_dense_gaussian_process(predictor):
@@ -118,8 +119,8 @@ def test_a_corrected_rating_gives_nearly_what_the_right_one_would_have(name):
     stream(wrong, [("ann", second, 1, NOW + 10)])
     stream(right, [("ann", second, 5, NOW + 10)])
     stream(corrected, [("ann", second, 1, NOW + 10), ("ann", second, 5, NOW + 11)])
-    for pair in ("ann", third), ("?", second):
-        low, goal, reached = (guess(each, *pair, NOW + 20) for each in (wrong, right, corrected))
+    for asked in ("ann", third, NOW + 20), ("?", second, NOW + 1e6):
+        low, goal, reached = (guess(each, *asked) for each in (wrong, right, corrected))
         assert abs(reached - goal) < 0.3 * (goal - low)
 
 

@@ -125,4 +125,5 @@ def test_what_a_newcomer_chose_to_rate_says_what_they_will_like(rng):
     rec = palate.Recommender().fit(ratings.sample(fraction=1.0, shuffle=True, seed=0))
     for item in 0, 2, 4, 6, 8, 10:
         rec.rate("newcomer", item, 3)
-    assert rec.predict("newcomer", 20).rating > rec.predict("newcomer", 21).rating
+    own, other = (rec.explain("newcomer", item).parts["similar tastes"] for item in (20, 21))
+    assert own > 0.2 > -0.1 > other

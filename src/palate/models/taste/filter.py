@@ -17,6 +17,7 @@ from palate.models.taste.state import FIRST_FACTOR, ITEMS, MOOD, USERS, State
 from palate.models.taste.visits import MOOD_VARIANCE
 
 LIKING_VARIANCE = 0.025  # People differ on a genre by about a sixth of a spread.
+CERTAINTY_UNIT, MOST_UNITS = 1 / 64, 2**16 - 1  # Whole units fit a certainty into 16 bits.
 OVERALL_DRIFT = 1e-7  # For each rating. Everyone together moves far more slowly than one person.
 FIRST_FACTORS = 0.06  # Factors that are all 0 have no slope, so items start a little apart.
 NEWCOMER_DOUBT = 1.8  # A prior fits those whom it was fitted to better than it fits a newcomer.
@@ -67,7 +68,8 @@ def update_user(
         slot = slot_of(genre)
         leverage_of_liking = share * _liking_variance(user, slot)
         user.liking[slot] += leverage_of_liking * error / variance
-        user.liking_certainty[slot] += share * share / (variance - share * leverage_of_liking)
+        gained = share * share / (variance - share * leverage_of_liking) / CERTAINTY_UNIT
+        user.liking_certainty[slot] = min(user.liking_certainty[slot] + gained + 0.5, MOST_UNITS)
     return variance
 
 
@@ -126,7 +128,7 @@ def _update_shared(state: State, genres: Indices, error: float, variance: float)
 
 @step
 def _liking_variance(user: Record, slot: int) -> float:
-    return narrowed(LIKING_VARIANCE, user.liking_certainty[slot])
+    return narrowed(LIKING_VARIANCE, CERTAINTY_UNIT * user.liking_certainty[slot])
 
 
 @step

@@ -9,26 +9,22 @@ from palate.models.taste.visits import gap_between
 HABIT_MEMORY = 60.0  # Ratings. A habit is an average over about this many.
 RECENT_RATE = 0.2  # "Recent" is the last five ratings or so.
 SAME = 0.05  # Spreads. Units move a little, so equal ratings are only nearly equal in them.
-VISIT_SECONDS = 3600.0  # A pause of an hour halves a streak.
 HASTE_SECONDS = 20.0  # About what it takes to find and judge an item.
 
 
 @step
-def remember(
-    state: State, history: History, row: Record, rating: float, error: float, time: float
-) -> None:
+def remember(state: State, history: History, row: Record, entry: Record, error: float) -> None:
     """Count the newest rating, and add it to the habits."""
-    value, gap = in_spreads(state, rating), gap_between(row.time, time)
+    value, gap = in_spreads(state, entry.rating), gap_between(row.time, entry.time)
     row.count += 1
     rate = _habit_rate(row)
     row.average += rate * (value - row.average)
     row.recent += RECENT_RATE * (value - row.recent)
-    row.top_share += rate * (_top(history, rating) - row.top_share)
+    row.top_share += rate * (_top(history, entry.rating) - row.top_share)
     row.repeat_share += rate * ((abs(value - row.last) < SAME) - row.repeat_share)
-    row.streak = 1.0 + row.streak * nearness(gap, VISIT_SECONDS)
     row.haste += RECENT_RATE * (nearness(gap, HASTE_SECONDS) - row.haste)
-    row.earlier, row.earlier_error = row.last, row.last_error
-    row.last, row.last_error, row.time = value, error, time
+    row.earlier, row.last, row.last_error = row.last, value, error
+    row.last_item, row.time = entry.item, entry.time
 
 
 @step

@@ -11,6 +11,7 @@ from palate.models.taste.belief import slope
 from palate.models.taste.filter import update_user
 from palate.models.taste.forecast import Forecast, add_up, item_vector, pull_weight
 from palate.models.taste.habits import remember
+from palate.models.taste.leanings import lean, traits_of
 from palate.models.taste.noise import noise_of
 from palate.models.taste.simd import filled, load, store, with_lane
 from palate.models.taste.state import GENRE_SLOTS, MOOD, USERS, State
@@ -47,9 +48,11 @@ def _replay(state: State, history: History, users: Indices, waymarks: Table) -> 
 
 @kernel
 def _recall_habits(state: State, history: History, user: int) -> None:
+    row = state.users[user]
     for entry in entries_of(history, user):
-        error = state.traces[entry.serial].error
-        remember(state, history, state.users[user], entry.rating, error, entry.time)
+        item, error = state.items[entry.item], state.traces[entry.serial].error
+        lean(row, traits_of(state, row, item, item_vector(state, history, wide(entry.item))), error)
+        remember(state, history, row, entry, error)
 
 
 @step
@@ -61,7 +64,7 @@ def _return_to_prior(state: State, user: Record, entries: Table) -> None:
     store(user.mean, load(prior.mean) + pulled * pull_weight(len(entries)))
     store(user.covariance, load(prior.covariance))
     for slot in range(GENRE_SLOTS):
-        user.liking[slot] = user.liking_certainty[slot] = 0.0
+        user.liking[slot], user.liking_certainty[slot] = 0.0, 0
 
 
 @step

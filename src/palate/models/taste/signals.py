@@ -3,17 +3,19 @@
 import math
 
 from palate.compiled import Record, step
+from palate.models.taste.belief import lanes
 from palate.models.taste.forecast import Forecast, openness, parts_of
 from palate.models.taste.habits import SAME, nearness
+from palate.models.taste.leanings import FAME, kinship
 from palate.models.taste.noise import noise_factor
-from palate.models.taste.simd import Vector, vector
-from palate.models.taste.state import State
+from palate.models.taste.simd import Vector, filled, load, vector
+from palate.models.taste.state import LEVEL, State
 from palate.models.taste.visits import Visit, gap_between
 
 STRANGENESS = 0.5  # The variance that an unknown user or item adds, as a share of the noise.
 NOISIEST = 2.0  # A cap on excess noise, the one signal that has no bound of its own.
 # A count or a gap is given as its nearness to 0 at several scales: a logarithm, but cheaper.
-FEW, PAGE, MANY = 3.0, 10.0, 60.0  # Ratings.
+FEW, MANY = 3.0, 60.0  # Ratings.
 MOMENT, MINUTES, DAY = 2.0, 100.0, 1e5  # Seconds.
 
 
@@ -25,17 +27,18 @@ def deviation_of(user: Record, item: Record, visit: Visit) -> float:
 
 
 @step
-def signals_of(
-    state: State, user: Record, item: Record, expected: Forecast, visit: Visit, time: float
-) -> Vector:
+def signals_of(state: State, thought: Record, expected: Forecast, visit: Visit) -> Vector:
     """One number for each of the head's inputs. It centres and scales them itself."""
+    user, item = state.users[thought.user], state.items[thought.item]
     total, parts = expected.total, parts_of(state, expected)
     known = 1.0 if user.count else 0.0
-    last, earlier = known * (visit.last - total), known * (visit.earlier - total)
-    at_once, soon = nearness(visit.gap, MOMENT), nearness(visit.gap, MINUTES)
-    forecast = (
+    last, at_once = known * (visit.last - total), nearness(visit.gap, MOMENT)
+    traits = load(thought.traits)
+    leaning = load(user.leaning) * traits
+    of_forecast = (
         0.0,  # The lane of the bias.
         total,
+        total * total,
         parts.user,
         visit.mood,
         parts.item + expected.genre_level,
@@ -44,26 +47,27 @@ def signals_of(
     )
     of_visit = (
         at_once,
-        soon,
+        nearness(visit.gap, MINUTES),
         nearness(visit.gap, DAY),
         last,
-        at_once * last,
+        last * at_once,
+        last * kinship(item, state.items[visit.last_item]),
         last if abs(visit.last - visit.earlier) < SAME else 0.0,
-        earlier,
-        visit.last_error,
-        soon * visit.last_error,
-        visit.earlier_error,
         visit.trend,
     )
     of_user = (
         nearness(user.count, FEW),
-        nearness(user.count, MANY),
         min(user.excess_noise, NOISIEST),
         known * (user.average - total),
         user.top_share,
         user.repeat_share,
-        nearness(user.streak, PAGE),
         user.haste,
+    )
+    of_leanings = (
+        leaning[LEVEL],
+        leaning[FAME],
+        leaning @ lanes(0.0, 0.0, filled(1.0)),
+        known * traits[FAME],
     )
     of_item = (
         nearness(item.count, FEW),
@@ -71,6 +75,6 @@ def signals_of(
         min(item.excess_noise, NOISIEST),
         item.average - parts.item,
         item.top_share,
-        item.last_error * nearness(gap_between(item.time, time), DAY),
+        item.last_error * nearness(gap_between(item.time, thought.time), DAY),
     )
-    return vector(forecast + of_visit + of_user + of_item)
+    return vector(of_forecast + of_visit + of_user + of_leanings + of_item)

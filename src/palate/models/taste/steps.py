@@ -9,15 +9,17 @@ from palate.models import contract
 from palate.models.contract import Guess, implements
 from palate.models.taste.filter import revise, update
 from palate.models.taste.forecast import forecast, parts_of
-from palate.models.taste.habits import amend, remember
+from palate.models.taste.habits import amend, nearness, remember
 from palate.models.taste.head import half_range, judge, train
+from palate.models.taste.leanings import lean, traits_of
 from palate.models.taste.signals import deviation_of, signals_of
-from palate.models.taste.simd import store
+from palate.models.taste.simd import load, store
 from palate.models.taste.state import MOOD, State
 from palate.models.taste.units import in_spreads, track_units, voice_of
 from palate.models.taste.visits import Visit, gap_between, latest_visit, mood_fade, past_visit
 
-PAST_TRUST = 0.4  # In the head, for a time whose mood already allows for the ratings around it.
+PRESENT = 3600.0  # Seconds around the rating that was learned last: about a visit.
+DISTANT_TRUST = 0.45  # About half of what the head knows holds for any of a user's ratings.
 
 
 @implements(contract.predict, State)
@@ -77,12 +79,13 @@ def _think(state: State, history: History, user: int, item: int, time: float, vi
     """Run the filter's forecast and the head, and leave the result in `scratch`."""
     thought, user_row, item_row = state.scratch[0], state.users[user], state.items[item]
     expected = forecast(state, history, user, item, visit.mood)
-    judge(state.head[0], signals_of(state, user_row, item_row, expected, visit, time), thought)
     store(thought.x, expected.user)
     store(thought.y, expected.item)
+    store(thought.traits, traits_of(state, user_row, item_row, expected.item))
+    thought.user, thought.item, thought.time = user, item, time
     thought.total, thought.fade = expected.total, visit.fade
     thought.deviation = deviation_of(user_row, item_row, visit)
-    thought.user, thought.item, thought.time = user, item, time
+    judge(state.head[0], signals_of(state, thought, expected, visit), thought)
 
 
 @step
@@ -94,12 +97,18 @@ def _is_about(thought: Record, user: int, item: int, time: float) -> bool:
 
 @step
 def _trust(state: State, history: History, user: int, time: float) -> float:
-    """How far the head, which learns to predict a user's very next rating, applies."""
-    if not state.users[user].count:
-        # First ratings run high, and this prediction stands for all that a stranger will give.
-        share: float = state.overall[0].newcomer_share
-        return share
-    return PAST_TRUST if _is_past(state, history, user, time) else 1.0
+    """How far the head applies. It learns to predict a user's very next rating.
+
+    The further a time is from the present, the more ratings may lie between, unseen.
+    """
+    overall, known = state.overall[0], state.users[user].count > 0
+    if _is_past(state, history, user, time):
+        return DISTANT_TRUST
+    distance = abs(time - overall.time)
+    present = 1.0 * known if math.isnan(distance) else nearness(distance, PRESENT)
+    # First ratings run high, and a distant prediction stands for all that a stranger will give.
+    distant: float = DISTANT_TRUST if known else overall.newcomer_share
+    return present + (1.0 - present) * distant
 
 
 @step
@@ -117,9 +126,11 @@ def _learn_pair(state: State, history: History, user: int, entry: Record, newest
     update(state, history, thought, error, newest)
 
     track_units(state, history, user_row, rating)
-    remember(state, history, state.items[item], rating, error, time)
+    remember(state, history, state.items[item], entry, error)
     if newest:
-        remember(state, history, user_row, rating, error, time)
+        lean(user_row, load(thought.traits), error)
+        remember(state, history, user_row, entry, error)
+        state.overall[0].time = time
         trace.mood, trace.error = user_row.mean[MOOD], error
     else:
         user_row.count += 1

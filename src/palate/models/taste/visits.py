@@ -22,9 +22,8 @@ class Visit(NamedTuple):
     fade: float  # The share of the mood at the nearest rating that is left.
     gap: float  # Seconds to the nearest rating.
     last: float
-    last_error: float
+    last_item: int
     earlier: float
-    earlier_error: float
     trend: float  # Recent ratings less the average.
 
 
@@ -45,7 +44,7 @@ def latest_visit(user: Record, time: float) -> Visit:
     """The circumstances at a time after all of the user's ratings."""
     gap = gap_between(user.time, time) if user.count else math.inf
     fade = mood_fade(gap)
-    nearest = user.last, user.last_error, user.earlier, user.earlier_error
+    nearest = user.last, user.last_item, user.earlier
     return Visit(fade * user.mean[MOOD], fade, gap, *nearest, user.recent - user.average)
 
 
@@ -64,11 +63,8 @@ def past_visit(state: State, history: History, user: int, time: float) -> Visit:
     mood = (a * (1.0 - b * b) * left + b * (1.0 - a * a) * right) / (1.0 - a * a * b * b)
 
     near, far = (before, after) if since <= until else (after, before)
-    last, last_error = in_spreads(state, near.rating), state.traces[near.serial].error
-    earlier, earlier_error = in_spreads(state, far.rating), state.traces[far.serial].error
-    return Visit(
-        mood, max(a, b), min(since, until), last, last_error, earlier, earlier_error, single(0.0)
-    )
+    nearest = in_spreads(state, near.rating), near.item, in_spreads(state, far.rating)
+    return Visit(mood, max(a, b), min(since, until), *nearest, single(0.0))
 
 
 @step

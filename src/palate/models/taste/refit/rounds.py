@@ -19,8 +19,8 @@ from palate.models.taste.start import first_variances
 from palate.models.taste.state import FACTORS, FIRST_FACTOR, ITEMS, LEVEL, MOOD, USERS, State
 from palate.models.taste.units import in_spreads
 
-SWEEPS = 3  # Enough when the last refit saw most of the ratings.
-COLD_ROUNDS = 5  # For when it saw less than half of them.
+WARM_SWEEPS = (3,)  # For each round. Enough when the last refit saw most of the ratings.
+COLD_SWEEPS = (6, 6)  # For when it saw less than half. More gain under 0.001 in RMSE.
 OVERSHOOT = 0.75  # Alternating creeps, and overshooting each step about doubles its speed.
 SHAKE = 0.1  # Added to the items' factors, so that one that has died can come back.
 GENRE_RIDGE = 5.0  # Genres explain about a fifth as much as is left to the item itself.
@@ -29,19 +29,19 @@ NOISE_SHARE = 0.9  # Of the squared error. What is left of the fitted ratings wo
 
 def refit(state: State, history: History) -> None:
     overall, learned = state.overall[0], history.totals["learned"][0]
-    rounds = COLD_ROUNDS if learned > 2 * overall["refitted"] else 1
+    rounds = COLD_SWEEPS if learned > 2 * overall["refitted"] else WARM_SWEEPS
     overall["refitted"] = learned
     if history.totals["count"][0]:
         overall["noise"] = max(NOISE_SHARE * overall["squared_error"], LEAST_USUAL)
-        for done in range(rounds):
-            _round(state, history, 0.0 if done else SHAKE)
+        for done, sweeps in enumerate(rounds):
+            _round(state, history, sweeps, 0.0 if done else SHAKE)
 
 
-def _round(state: State, history: History, shake: float) -> None:
+def _round(state: State, history: History, sweeps: int, shake: float) -> None:
     users, items = _sides(state, history)
     random = np.random.default_rng(state.overall["refitted"])
     items.beliefs.means[:, FIRST_FACTOR:] += random.normal(0, shake, (len(items.rows), FACTORS))
-    _alternate(users, items)
+    _alternate(users, items, sweeps)
     _keep(state, users, items)
     in_parts(lambda part: replay(state, history, users.rows[part]), users.costs, JOB)
 
@@ -80,9 +80,9 @@ def genre_feature(state: State, history: History, rated: Indices) -> Feature:
     return Feature(links, back, scale, GENRE_RIDGE, pulls)
 
 
-def _alternate(users: Side, items: Side) -> None:
-    for sweep in range(SWEEPS):
-        first, last = sweep == 0, sweep == SWEEPS - 1
+def _alternate(users: Side, items: Side, sweeps: int) -> None:
+    for sweep in range(sweeps):
+        first, last = sweep == 0, sweep == sweeps - 1
         users.sweep(items.beliefs, 0.0 if first else OVERSHOOT)
         users.learn_prior(first_variances(USERS))
         items.sweep(users.beliefs, 0.0 if last else OVERSHOOT, keep=last)
