@@ -36,7 +36,7 @@ class SparkRecommender:
         self._shards = shards.persist(StorageLevel.MEMORY_AND_DISK)
         with ExitStack() as undo:
             undo.callback(self.unpersist)
-            shards.count()
+            shards._jrdd.count()  # Python's own count would read every shard back.
             undo.pop_all()
 
     def __repr__(self) -> str:

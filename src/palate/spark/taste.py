@@ -33,7 +33,7 @@ from palate.spark.routing import delivered
 from palate.spark.shards import Shard, packed, put, shard_of, unpacked, without_ranker
 from palate.spark.sums import total
 
-SWEEPS = 6  # The sample's items are a good start, and more sweeps gain under 0.001 in RMSE.
+SWEEPS = 4  # The sample's items are a good start, and more sweeps gain under 0.001 in RMSE.
 SHARDS_IN_A_TASK = 4  # A sweep needs a sixth of a shard, and each task sends a row for every item.
 
 # Of an item's habits, these describe its latest ratings. The others are averages.
