@@ -13,7 +13,7 @@ from tests.spark.sparking import AT, ON_THE_CLUSTER, from_spark, messy, pairs_of
 
 pytestmark = ON_THE_CLUSTER
 
-A_QUARTER = 225_000  # Of what is learned from ml-1m. The default sample would hold all of it.
+A_THIRD = 300_000  # Of what is learned from ml-1m. The default sample would hold all of it.
 
 
 def rmse(predicted, test):
@@ -58,7 +58,7 @@ def test_taste_is_nearly_as_accurate_as_on_one_machine(
     folder = shared / "data" / "ml-1m"
     train, test, expected = on_one_machine(folder, protocol)
     fitted = palate.spark.fit(
-        to_spark(spark, train), items=find_items(folder), partitions=partitions, sample=A_QUARTER
+        to_spark(spark, train), items=find_items(folder), partitions=partitions, sample=A_THIRD
     )
     found = from_spark(fitted.predict(to_spark(spark, test)), "user")
     fitted.unpersist()

@@ -95,8 +95,8 @@ def report(engine: Engine, start: Contents) -> Report:
     habits = engine.predictor.state.items[LATEST + AVERAGES][:count].astype(HABITS)
     habits["count"], head = history.items["count"][:count], engine.predictor.state.head
 
-    # The filter has moved this shard's items and units. Moods are measured against everyone's.
-    predictor = _replayed(shard_of(engine), start).predictor
+    # The filter has moved this shard's units, and all shards must measure in the same.
+    predictor = put(shard_of(engine), unpacked(start)).predictor
     users = np.arange(1, len(predictor.users), dtype=np.int32)
     ratings = Links.blank(history.users["count"][users])
     list_ratings(
@@ -111,13 +111,13 @@ def combine(
     reports = holding.cached(_regrouped(reports))
     ((habits, head),) = total(reports.map(lambda report: (report.habits, report.head)), _merge)
     state: State = engine.predictor.state
-    state.head[:] = head
     rated = np.flatnonzero(habits["count"]).astype(np.int32)
+    state.head[:], state.overall["time"] = head, habits["time"][rated].max()
     for name in LATEST + AVERAGES:
         state.items[name][rated] = habits[name][rated]
     _alternate(engine, rated, reports, holding)
     items = holding.broadcast(without_ranker(packed(engine)))
-    return shards.map(lambda shard: shard_of(_replayed(shard, items.value)))
+    return shards.map(partial(_replayed, items=items))
 
 
 def _regrouped(reports: "RDD[Report]") -> "RDD[Report]":
@@ -214,9 +214,9 @@ def _add(one: Found, other: Found) -> Found:
     return Found._make(left + right for left, right in pairs)
 
 
-def _replayed(shard: Shard, items: Contents) -> Engine:
-    engine = put(shard, unpacked(items))
+def _replayed(shard: Shard, items: "Broadcast[Contents]") -> Shard:
+    engine = put(shard, unpacked(items.value))
     if len(shard.names) > 1:
         users = np.arange(1, len(shard.names), dtype=np.int32)
         replay(engine.predictor.state, engine.predictor.history, users)
-    return engine
+    return shard_of(engine)
