@@ -20,9 +20,15 @@ FAINT = 1e-6  # Added to a squared length, so that a vector of zeros has no dire
 @step
 def traits_of(state: State, user: Record, item: Record, y: Vector) -> Vector:
     """An item's level and fame beside the user's usual picks, and the direction of its factors."""
-    factors = lanes(0.0, 0.0, y - load(state.priors[ITEMS].typical))
     level, fame = y[LEVEL] - user.usual_level, math.log(single(item.count + 1)) - user.usual_fame
-    return lanes(level, fame, factors * (1.0 / math.sqrt(factors @ factors + FAINT)))
+    return lanes(level, fame, direction(state, y))
+
+
+@step
+def direction(state: State, y: Vector) -> Vector:
+    """The unit vector from the typical item's factors toward these."""
+    factors = lanes(0.0, 0.0, y - load(state.priors[ITEMS].typical))
+    return factors * (1.0 / math.sqrt(factors @ factors + FAINT))
 
 
 @step

@@ -7,6 +7,7 @@ from palate.history import STRANGER, History
 from palate.history.entries import entries_of
 from palate.models import contract
 from palate.models.contract import Guess, implements
+from palate.models.taste.echo import echo
 from palate.models.taste.filter import revise, update
 from palate.models.taste.forecast import forecast, parts_of
 from palate.models.taste.habits import amend, nearness, remember
@@ -27,7 +28,10 @@ def predict(state: State, history: History, user: int, item: int, time: float) -
     overall, thought = state.overall[0], state.scratch[0]
     _think(state, history, user, item, time, _visit(state, history, user, time))
     trust = _trust(state, history, user, time)
-    rating = overall.centre + overall.spread * (thought.total + trust * thought.shift)
+    spreads = thought.total + trust * thought.shift
+    if _is_past(state, history, user, time):
+        spreads += echo(state, history, user, load(thought.y), time)
+    rating = overall.centre + overall.spread * spreads
     half = overall.spread * half_range(state.head[0], thought, trust)
     return Guess(rating, rating - half, rating + half)
 

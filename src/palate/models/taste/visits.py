@@ -52,7 +52,7 @@ def latest_visit(user: Record, time: float) -> Visit:
 def past_visit(state: State, history: History, user: int, time: float) -> Visit:
     """The circumstances at a time before the user's latest rating, from those on either side."""
     entries = entries_of(history, user)
-    following = min(_first_after(entries, time), len(entries) - 1)
+    following = min(first_after(entries, time), len(entries) - 1)
     before, after = entries[max(following - 1, 0)], entries[following]
     since = gap_between(before.time, time) if following else math.inf
     until = gap_between(time, after.time)
@@ -68,7 +68,8 @@ def past_visit(state: State, history: History, user: int, time: float) -> Visit:
 
 
 @step
-def _first_after(entries: Table, time: float) -> int:
+def first_after(entries: Table, time: float) -> int:
+    """The position of the first entry that is later than `time`."""
     low, high = 0, len(entries)
     while low < high:
         middle = (low + high) // 2
