@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import palate
-from benchmarks import lists, memory, scale, serving, spark, speed, startup
+from benchmarks import accuracy, lists, memory, scale, serving, spark, speed, startup
 from palate.data import simulator
 from palate.evaluation.exhibits import Sheet
 
@@ -13,6 +13,7 @@ PARTS = {
     part.__name__: part
     for part in (
         lists.lists,
+        accuracy.accuracy,
         speed.streams,
         speed.batches,
         scale.growth,

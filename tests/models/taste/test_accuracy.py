@@ -30,7 +30,7 @@ def test_the_first_fold_of_movielens_100k_is_accurate(shared):
     scores = palate.evaluate(
         folder / "u1.base", "taste", items=folder / "u.item", test=folder / "u1.test"
     )
-    assert scores["taste"].rmse <= 0.885
+    assert scores["taste"].rmse <= 0.875
 
 
 def test_a_random_tenth_of_movielens_1m_is_accurate(shared):

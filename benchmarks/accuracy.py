@@ -1,0 +1,73 @@
+"""The taste models' errors, beside the best of several settings of each peer on the same rows."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import palate
+from benchmarks import peer_predictions
+from benchmarks.peer_predictions import Attempts
+from benchmarks.timing import Row
+from palate import Catalog, Ratings
+from palate.data import find_items
+from palate.evaluation.splits import Split, random_tenth, split
+
+# The RMSE that must be reached, and the goal.
+TARGETS = {
+    "ml-100k": {"taste-online": (0.923, None), "taste": (0.900, 0.890), "u1": (0.885, 0.875)},
+    "ml-latest-small": {"taste-online": (0.834, None), "taste": (0.820, 0.810)},
+    "ml-1m": {"taste-online": (0.874, None), "taste": (0.855, 0.845), "random": (0.822, 0.810)},
+    "movietweetings-100k": {"taste-online": (1.570, None), "taste": (1.563, 1.540)},
+    "amazon-ca": {"taste-online": (0.898, None), "taste": (0.894, 0.880)},
+}
+COVERAGE_SLACK = 3  # Points on either side of 80%.
+
+
+def accuracy(data: str, folder: Path) -> Iterator[Row]:
+    ratings, items = palate.read_ratings(data), find_items(data)
+    targets = TARGETS.get(Path(data).name, {})
+    yield from _stream(ratings, items, targets, folder)
+
+    name, parts = hold_out_of(data, ratings)
+    ours = palate.evaluate(parts.train, "taste", items=items, test=parts.test)["taste"].rmse
+    theirs = _best(peer_predictions.surprise_models(parts), parts.test)
+    yield _error(f"taste, {name} hold-out RMSE", ours, theirs, targets.get(name))
+
+
+def hold_out_of(data: str, ratings: Ratings) -> tuple[str, Split]:
+    """MovieLens 100K's own first fold where there is one, or else a random tenth."""
+    fold = [Path(data, name) for name in ("u1.base", "u1.test")]
+    if all(path.exists() for path in fold):
+        return "u1", Split(*map(palate.read_ratings, fold))
+    return "random", split(ratings, random_tenth, seed=0)
+
+
+def _stream(ratings: Ratings, items: Catalog | None, targets: dict, folder: Path) -> Iterator[Row]:
+    pairs = pl.Series(ratings.users.astype(np.int64) << 32 | ratings.items)
+    scored = pairs.is_first_distinct().to_numpy()
+    river = _best(peer_predictions.river_models(ratings), ratings, scored)
+    wabbit = _best(peer_predictions.vowpal_wabbit_models(ratings, items, folder), ratings, scored)
+    for result in palate.evaluate(ratings, ["taste-online", "taste"], items=items):
+        model, coverage = result.model, 100 * result.coverage
+        for theirs in river, wabbit:
+            yield _error(f"{model}, stream RMSE", result.rmse, theirs, targets.get(model))
+        work, off = f"{model}, ratings in the 80% range", round(abs(coverage - 80), 1)
+        yield Row(work, f"{coverage:.1f}%", "", off, COVERAGE_SLACK, unit=" off", ceiling=True)
+
+
+def _best(attempts: Attempts, ratings: Ratings, scored: np.ndarray | slice = slice(None)) -> str:
+    errors = {
+        setting: np.sqrt(
+            np.mean((np.clip(predicted, *ratings.scale) - ratings.values)[scored] ** 2)
+        )
+        for setting, predicted in attempts
+    }
+    best = min(errors, key=errors.__getitem__)
+    return f"{best}: {errors[best]:.4f} (best of {len(errors)})"
+
+
+def _error(work: str, ours: float, theirs: str, target: tuple | None) -> Row:
+    must, goal = target or (None, None)
+    return Row(work, f"{ours:.4f}", theirs, ours, must, goal, unit="", ceiling=True)
