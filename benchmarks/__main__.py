@@ -14,6 +14,7 @@ PARTS = {
     for part in (
         lists.lists,
         accuracy.accuracy,
+        accuracy.endurance,
         speed.streams,
         speed.batches,
         scale.growth,

@@ -10,6 +10,7 @@ import palate
 from palate.models import resolve
 from palate.models.predictor import Predictor
 from palate.models.taste import belief, forecast, visits
+from palate.models.taste.echo import IMAGINED_MATCHES
 from palate.models.taste.filter import CERTAINTY_UNIT, LIKING_VARIANCE, OVERALL_DRIFT
 from palate.models.taste.simd import unpacked
 from palate.models.taste.state import FACTORS, LEVEL, MOOD, PARTY
@@ -146,5 +147,15 @@ def test_a_prediction_in_the_past_has_the_mood_of_its_own_visit(predictor):
     assert now < 0 < then
 
 
-def test_a_user_or_an_item_takes_at_most_1500_bytes():
-    assert PARTY.itemsize <= 1500
+def test_an_error_in_the_past_echoes_on_like_items_only(predictor):
+    state, indices = predictor.state, predictor.items.indices
+    for item, sign in ("1", 1), ("2", -1), ("3", -1), ("7", 1), ("8", -1):
+        state.items["mean"][indices[item], 2:] = 0.1 * sign
+    before = [guess(predictor, "ann", item, NOW - 100) for item in "78"]
+    state.traces["error"][predictor.learned - 3] += 1  # Ann's of item 1.
+    rise = np.subtract([guess(predictor, "ann", item, NOW - 100) for item in "78"], before)
+    assert rise == pytest.approx([state.overall["spread"][0] / (1 + IMAGINED_MATCHES), 0], abs=1e-4)
+
+
+def test_a_user_or_an_item_takes_at_most_a_kibibyte():
+    assert PARTY.itemsize <= 1024  # The history, the ids and the ranker need the rest of 1.5 kB.

@@ -196,6 +196,12 @@ def test_the_named_parts_leave_little_to_the_rest(name):
     assert np.std(predictor.guess_all(pairs)["rating"] - sums) < 0.25 * np.std(sums)
 
 
+def test_the_basis_says_what_was_known():
+    rec = palate.Recommender(items=ITEMS).fit(RATINGS)
+    pairs = [(REGULAR, HIT), (REGULAR, "?"), ("?", HIT), ("?", "?")]
+    assert [rec.predict(*pair).basis for pair in pairs] == ["both", "user", "item", "neither"]
+
+
 def test_a_forgotten_user_leaves_a_blank_row():
     rec = palate.Recommender(items=ITEMS).fit(RATINGS)
     predictor = rec._engine.predictor
