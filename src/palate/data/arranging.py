@@ -1,6 +1,7 @@
 """Turns checked cells into `Ratings`: ids numbered, rows in time order, repeats left out."""
 
 from concurrent.futures import Executor, ThreadPoolExecutor
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -28,12 +29,12 @@ def arrange(cells: dict[str, Cells], scale: Scale | None) -> Ratings:
         times = _array(cells.pop("time").values) if cells else np.full(len(values), np.nan)
         rows = _time_order(times) if (times[:-1] > times[1:]).any() else None
         (users, user_ids), (items, item_ids) = (job.result() for job in numbering)
-        columns: list[NDArray[Any]] = [users, items, values, times]
         if rows is not None:
-            columns = list(pool.map(lambda column: column.take(rows), columns))
-        if not np.isnan(times[0]) and len(repeats := _repeats(pool, *columns[:2], columns[3])):
-            columns = [np.delete(column, repeats) for column in columns]
-    users, items, values, times = columns
+            users, items, values, times = pool.map(itemgetter(rows), (users, items, values, times))
+        if not np.isnan(times[0]) and len(repeats := _repeats(pool, users, items, times)):
+            users, items, values, times = (
+                np.delete(column, repeats) for column in (users, items, values, times)
+            )
     scale = scale or Scale.spanning(values.min(), values.max())
     return Ratings(users, items, values, times, user_ids, item_ids, scale)
 

@@ -19,6 +19,7 @@ from palate.history.entries import (
 )
 
 FIRST_CAPACITY = 2  # In a shop, most people never rate more.
+POOL_GROWTH = 3  # After a fit, every user can move to a stretch twice as long before it is full.
 
 
 def empty_history(scale: Scale) -> History:
@@ -39,10 +40,8 @@ def with_room(history: History, raters: Indices) -> History:
     users, extra = _tallied(raters, len(history.users))
     capacities = np.zeros(len(users), np.int64)
     pool, entries = _plan_moves(history, users, extra, capacities), history.entries
-    if pool > len(
-        entries
-    ):  # With room to spare, or the first rating after a fit would copy it all.
-        entries = grown(entries, 2 * pool)
+    if pool > len(entries):
+        entries = grown(entries, POOL_GROWTH * pool)
     history = history._replace(
         entries=entries, lookup=grown(history.lookup, LOOKUP_SLOTS * len(entries))
     )
