@@ -16,14 +16,8 @@ Attempts = Iterator[tuple[str, np.ndarray]]
 """A setting's name, with a prediction for each rating."""
 
 VOWPAL_WABBIT = (
-    "--ignore g",
+    *(f"{terms} -l {rate}" for terms in ("--ignore g", "", "-q ug") for rate in (0.5, 0.75, 1.25)),
     "--ignore g --lrq ui16",
-    "-q ug",
-    "-q ug -l 0.2",
-    "-q ug -l 0.1",
-    "-q ug -l 0.2 --lrq ui8",
-    "-q ug -l 0.1 --lrq ui8",
-    "--sgd --power_t 0 -l 0.025 --ignore g",
 )
 MOST_NEIGHBOURS = 6100  # Surprise's kNN holds several dense squares of this side.
 
@@ -32,9 +26,9 @@ def river_models(ratings: Ratings) -> Attempts:
     """Each rating is predicted, and then learned."""
     models = {
         f"River Baseline, rate {rate}": reco.Baseline(optim.SGD(rate))
-        for rate in (0.01, 0.025, 0.05)
+        for rate in (0.025, 0.05, 0.075)
     }
-    for biases, factors in (0.025, 0.025), (0.025, 0.05), (0.05, 0.025):
+    for biases, factors in (0.025, 0.05), (0.025, 0.075), (0.05, 0.025):
         models[f"River BiasedMF, rates {biases} and {factors}"] = reco.BiasedMF(
             bias_optimizer=optim.SGD(biases), latent_optimizer=optim.SGD(factors), seed=0
         )
@@ -59,7 +53,7 @@ def vowpal_wabbit_models(ratings: Ratings, items: Catalog | None, folder: Path) 
     for options in VOWPAL_WABBIT:
         arguments = ["-d", str(examples), "-p", str(output), "-b", "22", "--quiet"]
         vowpalwabbit.Workspace(arg_list=arguments + options.split()).finish()
-        yield f"Vowpal Wabbit {options}", np.loadtxt(output)
+        yield f"Vowpal Wabbit {options.strip()}", np.loadtxt(output)
 
 
 def surprise_models(parts: Split) -> Attempts:
@@ -67,7 +61,7 @@ def surprise_models(parts: Split) -> Attempts:
     reader = surprise.Reader(rating_scale=parts.train.scale)
     train = surprise.Dataset(reader).construct_trainset([(*r, None) for r in _rows(parts.train)])
     models = {"BaselineOnly": surprise.BaselineOnly({"reg_u": 3, "reg_i": 3}, verbose=False)}
-    for penalty in 0.02, 0.05, 0.1:
+    for penalty in 0.04, 0.06, 0.08, 0.12:
         models[f"SVD, penalty {penalty}"] = surprise.SVD(
             n_epochs=40, lr_all=0.01, reg_all=penalty, init_std_dev=0.03, random_state=0
         )

@@ -42,15 +42,18 @@ def no_kinship(item, other):
     return 0.0
 
 
+NO_MOODS = {"MOOD_VARIANCE": 1e-6}
+NO_HEAD = {"HIDDEN_RATE": 0.0, "SHIFT_RATE": 0.0}  # It starts by correcting nothing.
 WHOLE = "Nothing"
 WITHOUT = {
     WHOLE: Variant(),
     "Refits": Variant(model="taste-online"),
     "Priors from who rated what": Variant({"PARTNER_RIDGE": 1e12}),
     "Factors": Variant({"slope": flat_slope}),
-    "Moods": Variant({"MOOD_VARIANCE": 1e-6}),
+    "Moods": Variant(NO_MOODS),
     "Each one's own noise": Variant({"FACTOR_PRIOR": 1e12}),
-    "The head": Variant({"HIDDEN_RATE": 0.0, "SHIFT_RATE": 0.0}),
+    "The head": Variant(NO_HEAD),
+    "Moods and the head": Variant(NO_MOODS | NO_HEAD),
     "Leanings": Variant({"LEANING_RATE": 0.0}),
     "Kinship": Variant({"kinship": no_kinship}),
     "Genres": Variant(genres=False),
