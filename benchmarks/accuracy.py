@@ -89,7 +89,7 @@ def _best(attempts: Attempts, ratings: Ratings, scored: np.ndarray | slice = sli
         )
         for setting, predicted in attempts
     }
-    best = min(errors, key=errors.__getitem__)
+    best = list(errors)[np.nanargmin(list(errors.values()))]
     return f"{best}: {errors[best]:.4f} (best of {len(errors)})"
 
 

@@ -1,5 +1,6 @@
 """What the peers predict, under each of several settings."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,6 +20,7 @@ VOWPAL_WABBIT = (
     *(f"{terms} -l {rate}" for terms in ("--ignore g", "", "-q ug") for rate in (0.5, 0.75, 1.25)),
     "--ignore g --lrq ui16",
 )
+BIASED_MF_RATES = ((0.05, 0.025), *((0.025, rate) for rate in (0.05, 0.075, 0.15)))
 MOST_NEIGHBOURS = 6100  # Surprise's kNN holds several dense squares of this side.
 
 
@@ -28,17 +30,13 @@ def river_models(ratings: Ratings) -> Attempts:
         f"River Baseline, rate {rate}": reco.Baseline(optim.SGD(rate))
         for rate in (0.025, 0.05, 0.075)
     }
-    for biases, factors in (0.025, 0.05), (0.025, 0.075), (0.05, 0.025):
+    for biases, factors in BIASED_MF_RATES:
         models[f"River BiasedMF, rates {biases} and {factors}"] = reco.BiasedMF(
             bias_optimizer=optim.SGD(biases), latent_optimizer=optim.SGD(factors), seed=0
         )
     rows = _rows(ratings)
     for setting, model in models.items():
-        predicted = np.empty(len(rows))
-        for row, (user, item, rating) in enumerate(rows):
-            predicted[row] = model.predict_one(user, item)
-            model.learn_one(user, item, rating)
-        yield setting, predicted
+        yield setting, _progressive(model, rows)
 
 
 def vowpal_wabbit_models(ratings: Ratings, items: Catalog | None, folder: Path) -> Attempts:
@@ -72,6 +70,17 @@ def surprise_models(parts: Split) -> Attempts:
     for setting, model in models.items():
         model.fit(train)
         yield f"Surprise {setting}", np.array([model.predict(*pair).est for pair in pairs])
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _progressive(model: reco.base.Ranker, rows: list[tuple[str, str, float]]) -> np.ndarray:
+    predicted = np.full(len(rows), np.nan)
+    for row, (user, item, rating) in enumerate(rows):
+        predicted[row] = guess = model.predict_one(user, item)
+        if math.isnan(guess):  # It has diverged.
+            break
+        model.learn_one(user, item, rating)
+    return predicted
 
 
 def _rows(ratings: Ratings) -> list[tuple[str, str, float]]:
