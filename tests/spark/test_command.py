@@ -60,6 +60,20 @@ def test_the_manuals_example_runs(spark, data, tmp_path):
     assert len(palate.load(tmp_path / "shop.palate")) == len(data)
 
 
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--spark", "nowhere"], '"nowhere" is not a Spark master'),
+        (["--spark", MASTER, "--model", "bias"], "bias does not run on Spark"),
+        (["--sharded"], "Give --spark MASTER too"),
+    ],
+)
+def test_a_bad_option_gets_one_message_and_no_model(data, tmp_path, capsys, options, message):
+    assert run("fit", tmp_path / "data", "-o", tmp_path / "model", *options) == 2
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "model").exists()
+
+
 def test_without_the_extra_the_command_says_what_to_install(tmp_path):
     command = [sys.executable, "-c", WITHOUT_SPARK, "fit", "data", "-o", tmp_path / "model"]
     done = subprocess.run(

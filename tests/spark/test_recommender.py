@@ -6,6 +6,7 @@ from polars.testing import assert_frame_equal
 
 import palate
 import palate.spark
+from palate.spark.shards import unpacked
 from tests.spark.sparking import AT, ON_THE_CLUSTER, from_spark, messy, pairs_of, to_spark
 
 pytestmark = ON_THE_CLUSTER
@@ -53,6 +54,13 @@ def test_popularity_counts_every_rating_and_a_stranger_gets_a_list(small_taste, 
     found = from_spark(lists, "user", "rank")
     assert found["user"].to_list() == ["7"] * 3 + ["nobody"] * 3
     assert found["item"][3:].to_list() == counts["item"][1:4].to_list()
+
+
+def test_the_driver_holds_no_user_and_no_rating(small_taste):
+    predictor = unpacked(small_taste._items).predictor
+    assert not predictor.users.indices
+    assert len(predictor.history.entries) == len(predictor.state.traces) == 0
+    assert not predictor.state.users.view("u1").any()
 
 
 def test_a_bad_question_is_refused_before_any_job(spark, small_taste):

@@ -6,7 +6,7 @@ The item side and each shard are one safetensors blob, cut into rows, with a che
 import os
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -54,7 +54,13 @@ def write(
     )
     with _explained(f"{path} cannot be written. Choose a folder that every executor can write to."):
         check_free(spark, path)
-        rows.write.parquet(os.fspath(path))
+        try:
+            rows.write.parquet(os.fspath(path))
+        except BaseException:
+            files, place = _located(spark, path)
+            with suppress(Py4JJavaError):  # Spark takes back its files, but leaves their folder.
+                files.delete(place, False)
+            raise
 
 
 def read(spark: SparkSession, path: str | os.PathLike[str]) -> tuple[Contents, "RDD[Shard]"]:
@@ -78,7 +84,7 @@ def read(spark: SparkSession, path: str | os.PathLike[str]) -> tuple[Contents, "
     return items, delivered(parcels, count).map(_whole).map(partial(_shard_in, blank=blank))
 
 
-def reading(path: str | os.PathLike[str]) -> Any:
+def reading(path: str | os.PathLike[str]) -> AbstractContextManager[None]:
     """A context in which whatever is wrong with the folder becomes one message."""
     return _explained(
         f"{path} is not a whole Palate model for Spark: it is cut off, damaged or another kind of "

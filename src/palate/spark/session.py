@@ -1,6 +1,7 @@
 """A Spark session for one command, and the ratings that the command names as a DataFrame."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,12 +14,16 @@ from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 
 from palate.data import Ratings
+from palate.data.wording import quoted
 from palate.errors import InputError
 
+MASTERS = r"local(-cluster)?(\[.+\])?|yarn|(spark|k8s)://.+"
+EXAMPLES = "Give one such as local[*] or spark://HOST:7077"
 QUIET = {"spark.ui.enabled": "false", "spark.log.level": "ERROR"}
 LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
 # Otherwise rows from the driver become part of the query's plan, which is slow at any size.
 AS_PARTITIONS = {"spark.sql.execution.arrow.localRelationThreshold": "0"}
+PARTITION_ROWS = 250_000  # Each batch of them is a task. Spark's own 10,000 make far too many.
 
 
 @contextmanager
@@ -27,9 +32,13 @@ def session(master: str) -> Iterator[SparkSession]:
     if (running := SparkSession.getActiveSession()) and running.sparkContext.master == master:
         yield running
         return
+    if not re.fullmatch(MASTERS, master):
+        raise InputError(f"{quoted(master)} is not a Spark master. {EXAMPLES}.")
     if not which("java") and not os.environ.get("JAVA_HOME"):
         raise InputError("Spark needs Java 17 or later. Install it, or set JAVA_HOME.")
     options: dict[str, Any] = QUIET | AS_PARTITIONS
+    options["spark.sql.execution.arrow.maxRecordsPerBatch"] = PARTITION_ROWS
+    options["spark.ui.showConsoleProgress"] = sys.stderr.isatty()
     if master.startswith("local"):
         options |= LOOPBACK
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
@@ -40,8 +49,8 @@ def session(master: str) -> Iterator[SparkSession]:
         )
     except (Py4JJavaError, PySparkException) as error:
         raise InputError(
-            f"Spark did not start with the master {master}. Give one such as local[*] or "
-            "spark://HOST:7077, and check that Java is 17 or later."
+            f"Spark did not start with the master {quoted(master)}. {EXAMPLES}, and check that "
+            "Java is 17 or later."
         ) from error
     try:
         yield spark
