@@ -17,7 +17,7 @@ from benchmarks.timing import Row, race
 from palate.evaluation.splits import random_tenth, split
 
 MASTER = "local-cluster[2,1,4096]"
-REGULARISATIONS = (0.03, 0.06, 0.1)
+REGULARISATIONS = (0.03, 0.045, 0.06)  # The two ends tie, and 0.1 is far worse.
 WARM_UP = 50_000  # Ratings that each side fits first, so that neither is timed while it starts.
 
 
