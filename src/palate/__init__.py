@@ -43,6 +43,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("palate")
     if name == "models":
         return import_module("palate.models")
     if name in _HOMES:

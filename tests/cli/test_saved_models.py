@@ -91,7 +91,7 @@ def test_forget_erases_and_refits(palate, rec, simulated):
 def test_fitting_over_a_model_does_not_bring_back_those_erased_from_it(palate, rec, simulated):
     palate("forget", MODEL, 1)
     theirs = len(rec.ratings("1"))
-    assert f"Left out {theirs} ratings" in palate("fit", simulated, "-o", MODEL).err
+    assert f"Left out {theirs} rows" in palate("fit", simulated, "-o", MODEL).err
     assert len(load(MODEL)) == len(rec) - theirs
     assert "1" not in load(MODEL).users()
 
@@ -106,11 +106,27 @@ def test_fitting_over_a_model_does_not_bring_back_those_erased_from_it(palate, r
         (f"recommend {MODEL} 1 --genre Opera", "No item has the genre"),
         (f"recommend {MODEL} data/ratings.csv", "--history data/ratings.csv"),
         (f"recommend {MODEL} --history data/ratings.csv", "not one person's"),
+        (f"recommend {MODEL} --all -o {MODEL}", "is read by this command"),
+        (f"predict {MODEL} --pairs data/ratings.csv -o data/ratings.csv", "is read by this"),
+        ("evaluate data --report data/ratings.csv", "is read by this command"),
+        (f"recommend {MODEL} --all -o lists.xlsx", "misnamed"),
         (f"update {MODEL}", "Give something to learn"),
-        ("fit data -o data/ratings.csv", "is not a model"),
+        ("fit data/ratings.csv -o data/movies.csv", "is not a model"),
     ],
 )
 def test_a_slip_gets_one_message_and_status_2(palate, rec, command, message):
     status, out, err = palate(*command.split())
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
+
+
+def test_a_table_can_be_appended_to_a_file_or_piped_to_a_reader_that_stops(rec):
+    command = [sys.executable, "-m", "palate", "recommend", MODEL, "--all", "-n", "300", "-o", "-"]
+    Path("log").write_text("earlier\n")
+    with Path("log").open("a") as log:
+        subprocess.run(command, stdout=log, check=True)
+    assert Path("log").read_text().startswith("earlier\nuser,rank,item")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert b"Traceback" not in process.stderr.read()

@@ -58,3 +58,7 @@ def test_predictions_keep_their_model_and_time(saved):
 )
 def test_a_missing_prediction_is_refused(saved, text):
     assert "predict" in refusal(read_predictions, saved(text))
+
+
+def test_the_true_rating_is_not_taken_for_a_prediction_with_an_unknown_name(saved):
+    assert "svd" in refusal(read_predictions, saved("user,item,rating,svd\na,x,4,3.5\n"))

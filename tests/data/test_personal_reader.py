@@ -105,3 +105,17 @@ def test_the_scale_of_a_list_can_be_stated():
 )
 def test_an_export_that_cannot_be_used_is_refused(text, told):
     assert told in refusal(history_of, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "ratings", "seen"),
+    [
+        ("Tide 2\n", {}, ["2"]),
+        ("The Tide, 5\nHarbour (1995) 4\n5,2\n", {"1": 5, "4": 4, "5": 2}, ["1", "4", "5"]),
+        ("3, 5\n3 (2010), 5\n3, 4\n", {"6": 4}, ["6"]),
+    ],
+)
+def test_typed_lines_are_read_as_titles_where_they_can_be(text, ratings, seen):
+    history = history_of(text)
+    assert rated(history) == ratings
+    assert history.seen == seen

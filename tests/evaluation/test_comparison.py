@@ -56,7 +56,7 @@ def test_a_test_file_is_scored_without_being_learned():
     found = palate.evaluate(train, "mean", test=test)
     assert next(found.predictions())["predicted"].to_list() == [3, 3, 3]
     assert "1 of the 3 test ratings" in found.notes[0]
-    assert "Most scored ratings (67%) are cold" in found.notes[1]
+    assert "Most scored ratings (67%) are cold" in found.notes[-1]
 
 
 def test_another_systems_predictions_are_lined_up_by_pair(found, tmp_path):
@@ -102,3 +102,15 @@ def test_a_request_that_cannot_be_met_says_why(options, message):
 def test_results_come_as_a_frame_and_as_text(found):
     assert found.to_frame().select("model", "cold_users_n").rows() == [("blend", 30), ("mean", 30)]
     assert f"{found['blend'].rmse:.4f}" in repr(found)
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "note"),
+    [
+        ([row[:3] for row in ROWS * 5], {"protocol": "time"}, "no times"),
+        (ROWS, {"test": [("a", "new", 10)]}, "outside the others' scale"),
+        (ROWS, {"against": ROWS}, "the true ratings themselves"),
+    ],
+)
+def test_a_note_warns_of_figures_that_mean_little(rows, options, note):
+    assert any(note in text for text in palate.evaluate(rows, "mean", **options).notes)

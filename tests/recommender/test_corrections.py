@@ -161,3 +161,35 @@ def test_threads_that_rate_and_ask_at_once_lose_no_rating(rec):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, range(4)))
     assert len(rec) == before + 4 * 303
+
+
+def test_a_rating_made_now_replaces_one_from_a_fast_clock(rec):
+    rec.rate("ann", "3", 5, at="2207-01-01")
+    rec.rate("ann", "3", 1)
+    assert rec.ratings("ann")["rating"].to_list() == [1]
+
+
+def test_refit_can_widen_the_scale_and_keeps_all_else(rec):
+    rec.learn([("ann", "3", 4)]).seen("ann", "4")
+    rec.forget("1")
+    ratings, views = rec.ratings(), rec.views()
+    with pytest.raises(InputError, match="outside the scale"):
+        rec.refit(scale=(2, 10))
+    assert_frame_equal(rec.refit(scale=(0, 10)).ratings(), ratings, check_row_order=False)
+    assert_frame_equal(rec.views(), views)
+    rec.learn([("ann", "5", 10), ("1", "5", 10)])
+    assert len(rec) == len(ratings) + 1
+
+
+def test_rows_of_erased_users_are_not_left_out_silently(rec, caplog):
+    rec.forget("1")
+    rec.learn([("1", "3", 4), ("1", "4", 4)])
+    assert "Left out 2 rows of erased users" in caplog.text
+
+
+def test_a_change_to_an_item_is_never_lost_or_taken_for_its_title(rec):
+    with pytest.raises(InputError, match="availible"):
+        rec.update_items([{"item": "3", "availible": False}])
+    title = rec.title("3")
+    rec.update_items([("3", False)])
+    assert (rec.title("3"), rec.recommend(among=["3"])) == (title, [])

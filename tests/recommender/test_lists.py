@@ -1,5 +1,6 @@
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import palate
@@ -194,3 +195,23 @@ def test_an_empty_recommender_answers_everything():
     assert rec.recommend_many().is_empty()
     assert rec.predict_many([]).is_empty()
     assert len(rec.refit().fit([]).learn([])) == 0
+
+
+@pytest.mark.parametrize(
+    "kind", [pd.DataFrame, pl.DataFrame, pa.table, lambda x: pa.array(x["item"])]
+)
+def test_items_to_allow_may_come_in_any_frame(rec, kind):
+    assert set(ids(rec.recommend(among=kind({"item": ["7", "9"]})))) == {"7", "9"}
+
+
+def test_predictions_line_up_with_a_shuffled_pandas_frame(rec):
+    pairs = pd.DataFrame({"user": ["1", "2", "3"], "item": ["4", "5", "6"]}, index=[2, 0, 1])
+    pairs["guess"] = rec.predict_many(pairs, LATER)["rating"]
+    assert all(rec.predict(user, item, LATER).rating == guess for user, item, guess in pairs.values)
+
+
+def test_an_item_that_nobody_has_picked_is_not_called_trending(rec):
+    rec.update_items([{"item": "new", "genres": "Opera"}])
+    assert [found.because for found in rec.recommend("1", genres="Opera")] == [
+        "nobody has tried it yet"
+    ]

@@ -1,6 +1,8 @@
 import pytest
 
+import palate
 from palate import InputError, Scale, read_items, read_ratings
+from palate.cli import main
 from palate.store import Change, Contents, Kind, read_contents
 from palate.store.backup import read_backup, write_backup
 from palate.store.loading import load, settle_scale
@@ -106,3 +108,29 @@ def test_the_scale_is_open_until_there_are_ratings_and_then_can_only_widen(log):
         settle_scale(log, Scale(1, 5), None)
     settle_scale(log, Scale(0, 10), None)
     assert (held(log).scale, len(held(log).ratings)) == ((0, 10), 2)
+
+
+def test_a_file_that_goes_back_to_an_earlier_value_is_followed(log):
+    for rating, available in ((3, True), (4, False), (3, True)):
+        stock = read_items([{"item": "heat", "available": available}])
+        add(log, [("ann", "heat", rating)], stock)
+        assert held(log).catalog.frame["available"].to_list() == [available]
+        assert held(log).ratings["rating"][-1] == rating
+
+
+def test_a_changed_file_undoes_only_what_it_changed(log):
+    add(log, TIMED, read_items([{"item": "heat", "title": "Heat", "available": True}]))
+    log.append([Change(Kind.DESCRIBE, [["heat", "Heat (1995)", None, None, None]])])
+    add(log, TIMED, read_items([{"item": "heat", "title": "Heat", "available": False}]))
+    assert held(log).catalog.frame.rows() == [("heat", "Heat (1995)", None, False, None)]
+
+
+def test_a_backup_with_timed_and_untimed_ratings_can_be_inspected_and_fitted(log, tmp_path):
+    add(log, UNTIMED)
+    log.append([Change(Kind.RATE, [["cy", "up", 2.0, 5.0]]), Change(Kind.SEE, [["cy", "heat", 6]])])
+    write_backup(log, tmp_path / "backup")
+    for command in (["inspect"], ["fit", "-o", str(tmp_path / "model")]):
+        with pytest.raises(SystemExit, match=r"^0$"):
+            main([*command, str(tmp_path / "backup")])
+    fitted = palate.load(tmp_path / "model")
+    assert (len(fitted), fitted.views()["item"].to_list()) == (4, ["heat"])

@@ -1,61 +1,36 @@
-"""The `palate` command. Each command imports what it needs when it runs, so `--help` is quick."""
+"""The `palate` command."""
 
+import os
 import sys
-from typing import Annotated
 
-import typer
-
-from palate.cli import terminal
-from palate.cli.demo import demo
-from palate.cli.evaluate import evaluate
-from palate.cli.export import export
-from palate.cli.fit import fit
-from palate.cli.forget import forget
-from palate.cli.inspect import inspect
-from palate.cli.predict import predict
-from palate.cli.recommend import recommend
-from palate.cli.reproduce import reproduce
-from palate.cli.serve import serve
-from palate.cli.similar import similar
-from palate.cli.simulate import simulate
-from palate.cli.update import update
 from palate.errors import InputError
 
-PANELS = {
-    "Try it": (demo, simulate),
-    "Recommend": (fit, update, predict, recommend, similar, forget),
-    "Run a service": (serve, export),
-    "Study ratings": (inspect, evaluate, reproduce),
-}
-
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _panel, _commands in PANELS.items():
-    for _command in _commands:
-        app.command(rich_help_panel=_panel)(_command)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"palate {version('palate')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _palate(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
-) -> None:
-    """A recommender that learns from each rating as it arrives, and follows changing tastes."""
+INTERRUPTED = 130
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input gives one message and exit status 2."""
     try:
+        _run(arguments)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+def _run(arguments: list[str] | None) -> None:
+    from palate.cli import terminal
+    from palate.cli.app import app
+
+    try:
         with terminal.showing_log():
-            app(arguments, prog_name="palate")
+            try:
+                app(arguments, prog_name="palate")
+            finally:
+                sys.stdout.flush()
     except InputError as error:
         terminal.note(str(error))
         sys.exit(2)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            terminal.note(f"Palate had to stop: {error}.")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python's own last flush fails too.
+        sys.exit(1)

@@ -44,7 +44,7 @@ def evaluate(
     from palate.models import resolve
 
     models = [resolve(name) for name in model or comparison.DEFAULT_MODELS]
-    check_writable(predictions, report)
+    check_writable(predictions, report, inputs=[data, items, test, against])
     found = comparison.evaluate(
         reading.ratings(data),
         models,

@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from palate.cli import terminal
-from palate.cli.serve import DEFAULT_DATABASE, Db, needing_extra
+from palate.cli.extras import needing_extra
+from palate.cli.serve import DEFAULT_DATABASE, Db
 
 
 def export(

@@ -8,7 +8,7 @@ from typer import Option
 
 from palate.cli import terminal
 from palate.cli.evaluate import MODELS_HELP
-from palate.cli.reading import Data, Items, Reading, catalog_for, with_reading
+from palate.cli.reading import Data, Items, Reading, catalog_for, is_backup, with_reading
 from palate.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ def fit(
     as_json: terminal.Json = False,
 ) -> None:
     """Learn from ratings, and save the model."""
+    from palate.data.output import check_writable
     from palate.evaluation.exhibits import describe
     from palate.models import resolve
     from palate.recommender import Recommender, model_file
@@ -39,10 +40,14 @@ def fit(
     if sharded and spark is None:
         raise InputError("--sharded writes a model for Spark. Give --spark MASTER too.")
     if not sharded:
+        check_writable(Path(output), inputs=[data, items])
         model_file.check_replaceable(Path(output))
     if spark is None:
         ratings, catalog = _read(reading, data, items)
-        _save(Recommender(chosen, catalog).fit(ratings), output)
+        rec = Recommender(chosen, catalog).fit(ratings)
+        if is_backup(data):
+            rec.seen_many(Path(data, "seen.parquet"))
+        _save(rec, output)
         summary = ratings.summary()
     else:
         summary = _fit_on_spark(spark, reading, data, items, model, output, sharded=sharded)
@@ -62,13 +67,12 @@ def _read(reading: Reading, data: str, items: str | None) -> "tuple[Ratings, Cat
 
 
 def _save(rec: "Recommender", output: str) -> None:
-    from palate.data.wording import counted
     from palate.recommender.files import supersede
 
-    if erased := supersede(output, rec):
+    if supersede(output, rec):
         terminal.note(
-            f"Left out {counted(erased, 'rating')} by people who were erased from {output}. "
-            "If these are other people with the same ids, delete that file and fit again."
+            f"They were erased from {output}. If these are other people with the same ids, delete "
+            "that file and fit again."
         )
 
 

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file that palate fit wrote.")]
 Output = Annotated[
-    Path | None, Option("--output", "-o", metavar="FILE", help="Where to write CSV or Parquet.")
+    Path | None,
+    Option("--output", "-o", metavar="FILE", help="Where to write CSV or Parquet, or -."),
 ]
 Count = Annotated[int, Option("-n", metavar="N", min=0, help="How many items to list.")]
 Genres = Annotated[

@@ -37,7 +37,7 @@ def predict(
     from palate.recommender import load
 
     if pairs and output and user is None:
-        check_writable(output)
+        check_writable(output, inputs=[model, pairs])
         table = load(model).predict_many(pairs, at)
         write_table([table], output)
         terminal.note(f"Wrote {len(table):,} predictions to {output}.")

@@ -2,13 +2,16 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from palate.cli import terminal
+from palate.cli.extras import needing_extra
 
 if TYPE_CHECKING:
     from palate.data import Catalog, Ratings
@@ -56,9 +59,18 @@ class Reading:
         """Read ratings with these options, and show the notes."""
         from palate.data import read_ratings
 
+        if is_backup(source):
+            with needing_extra():
+                from palate.store.backup import ratings_in
+            return read_ratings(ratings_in(Path(source)), scale=self.scale)
         ratings = read_ratings(source, **asdict(self))
         terminal.note(*ratings.notes)
         return ratings
+
+
+def is_backup(source: str) -> bool:
+    """Whether it is a folder that `palate export` wrote."""
+    return os.path.isfile(Path(source, "palate.json"))  # noqa: PTH113 (pathlib raises on a long name)
 
 
 def catalog_for(
@@ -67,6 +79,10 @@ def catalog_for(
     """Read `--items`, or else the items file that belongs with DATA, and show the notes."""
     from palate.data import find_items, read_items
 
+    if data and not items and is_backup(data):
+        with needing_extra():
+            from palate.store.backup import read_backup
+        return read_backup(Path(data)).catalog
     reading = reading or Reading()
     options: dict[str, Any] = {"encoding": reading.encoding, "skip_bad_rows": reading.skip_bad_rows}
     catalog = read_items(items, **options) if items else find_items(data, **options)

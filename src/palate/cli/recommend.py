@@ -52,7 +52,7 @@ def recommend(
 
     if (user is not None) + (history is not None) + everyone != 1 or everyone != bool(output):
         raise InputError("Give one of these: a USER, --history FILE, or --all with -o FILE.")
-    check_writable(output)
+    check_writable(output, inputs=[model])
     rec = load(model)
     wishes: dict[str, Any] = {"offset": offset, "by": by, "at": at}
     wishes |= filters(rec, genres, among, exclude)

@@ -27,7 +27,7 @@ def reproduce(
     from palate.data.output import check_writable
     from palate.evaluation import papers
 
-    check_writable(report)
+    check_writable(report, inputs=[*data, items])
     short = [Path(source).name for source in data]
     names = short if len(set(short)) == len(data) else data
     studies = {

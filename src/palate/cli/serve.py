@@ -1,7 +1,6 @@
 """`palate serve`."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +9,8 @@ from typer import Option
 
 from palate.cli import terminal
 from palate.cli.evaluate import MODELS_HELP
-from palate.cli.reading import Items, Reading, catalog_for, with_reading
+from palate.cli.extras import needing_extra
+from palate.cli.reading import Items, Reading, catalog_for, is_backup, with_reading
 from palate.errors import InputError
 
 if TYPE_CHECKING:
@@ -70,29 +70,17 @@ def serve(
         server.run(service, guard, listener, given, opening)
 
 
-@contextmanager
-def needing_extra() -> Iterator[None]:
-    """Turn a missing library into advice."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f"This needs {error.name}, from Palate's serve extra. In its folder, run: "
-            'pip install ".[serve]"'
-        ) from error
-
-
 def _read(data: str | None, items: str | None, reading: Reading) -> "Contents | None":
     from palate.data import mismatch_note
     from palate.store import Contents, backup
 
-    if data and backup.is_backup(data):
+    if data and is_backup(data):
         if items:
             raise InputError(f"{data} has its own items. Load it first, and --items afterwards.")
         return backup.read_backup(Path(data))
     if not data:
         catalog = catalog_for(None, items, reading) if items else None
-        return Contents(items=catalog.frame) if catalog else None
+        return Contents(items=catalog.as_changes().frame) if catalog else None
     ratings, catalog = reading.ratings(data), catalog_for(data, items, reading)
     if catalog and (mismatch := mismatch_note(ratings, catalog)):
         terminal.note(mismatch)

@@ -23,6 +23,8 @@ def update(
     as_json: terminal.Json = False,
 ) -> None:
     """Teach a saved model more ratings, views or items. Old news changes nothing."""
+    from palate.data import read_pairs
+    from palate.data.wording import counted
     from palate.recommender import editing
 
     if not (data or items or seen):
@@ -30,13 +32,16 @@ def update(
     with editing(model) as rec:
         if reading.scale and reading.scale != rec.scale:
             raise InputError(f"{model} has the scale {rec.scale}. To change it, fit it again.")
-        before = len(rec)
+        before, done = len(rec), []
         if catalog := catalog_for(data, items, reading) if data or items else None:
-            rec.update_items(catalog)
+            rec.update_items(catalog.as_changes() if items else catalog)
+            done.append(f"Took in the details of {counted(len(catalog), 'item')}.")
         if data:
             rec.learn(replace(reading, scale=rec.scale).ratings(data))
         if seen:
-            rec.seen_many(seen)
+            rec.seen_many(views := read_pairs(seen))
+            done.append(f"Took in {counted(len(views), 'view')}.")
+    terminal.note(*done)
     if as_json:
         terminal.show_json({"ratings": len(rec), "added": len(rec) - before})
     else:

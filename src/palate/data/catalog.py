@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from palate.data.wording import listed
+from palate.errors import InputError
+
 SCHEMA = pl.Schema(
     {
         "item": pl.String(),
@@ -25,6 +28,7 @@ class Catalog:
 
     frame: pl.DataFrame = field(default_factory=SCHEMA.to_frame)
     notes: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()  # The source's other columns.
 
     def __len__(self) -> int:
         return self.frame.height
@@ -36,6 +40,15 @@ class Catalog:
     def genres(self) -> list[str]:
         """Every genre that some item has, in alphabetical order."""
         return sorted(self.frame["genres"].explode().drop_nulls().unique())
+
+    def as_changes(self) -> "Catalog":
+        """This catalogue, unless all that it was meant to change went unread."""
+        if self.unread and not any(column.count() for column in self.frame.drop("item")):
+            raise InputError(
+                f"No item would change: {listed(self.unread)} names nothing that Palate keeps. "
+                'Call a column "title", "genres" or "available".'
+            )
+        return self
 
     def updated(self, changes: "Catalog") -> "Catalog":
         """This catalogue with new items added at the end, and stated values replaced."""

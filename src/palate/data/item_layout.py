@@ -43,6 +43,8 @@ def _by_position(columns: Columns) -> None:
         roles.remove("genres")
     elif table.width == 2 and any("|" in str(value) for value in table.sample["1"]):
         roles.remove("title")
+    elif table.width == 2 and not truth(table.sample["1"]).has_nulls():
+        roles = ["item", "available"]
     for role in filter(columns.lacks, roles):
         free = columns.free()
         if role == "genres" and (table.from_file or table.header):

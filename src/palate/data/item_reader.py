@@ -91,7 +91,8 @@ def _catalog(table: Table, given: dict[str, Choice], skip_bad_rows: bool) -> Cat
     distinct = frame.unique("item", keep="last", maintain_order=True)
     if repeats := frame.height - distinct.height:
         notes.append(f"Left out {counted(repeats, 'row')} with the same item as a later row.")
-    return Catalog(distinct.match_to_schema(SCHEMA, missing_columns="insert"), tuple(notes))
+    unread = tuple(table.header[column] for column in columns.free()) if table.header else ()
+    return Catalog(distinct.match_to_schema(SCHEMA, missing_columns="insert"), tuple(notes), unread)
 
 
 def _details(rows: Rows) -> dict[str, pl.Series]:

@@ -4,8 +4,10 @@ import polars as pl
 
 from palate.data.columns import Choice, Columns
 from palate.data.layout import lay_out
+from palate.data.names import ranks
 from palate.data.rows import INCOMPLETE, Rows
 from palate.data.tables.opening import open_table
+from palate.errors import InputError
 
 PAIRS = pl.Schema({"user": pl.String(), "item": pl.String(), "time": pl.Float64()})
 
@@ -49,6 +51,7 @@ def read_predictions(source: object, *, date_format: str | None = None) -> pl.Da
     if "rating" in columns.roles:
         columns.roles["predicted"] = columns.roles.pop("rating")
     columns.require("predicted", by_option=False)
+    _refuse_true_ratings(columns)
 
     rows = Rows(columns, skip=None)
     pairs = _pairs(rows, date_format)
@@ -56,6 +59,18 @@ def read_predictions(source: object, *, date_format: str | None = None) -> pl.Da
     rows.faults.flag(missing, f"{INCOMPLETE}: it has no prediction")
     model = rows.ids("model").values if "model" in rows.roles else pl.lit(None, pl.String)
     return _settled(rows, pairs.select(model=model, **pairs.to_dict(), predicted=predicted))
+
+
+def _refuse_true_ratings(columns: Columns) -> None:
+    """Beside a column of figures with an unknown name, one called `rating` is the truth."""
+    header, table = columns.table.header, columns.table
+    if header and "predicted" not in ranks(header[columns.roles["predicted"]]):
+        for column in columns.free():
+            if columns.looks(column).fractional:
+                raise InputError(
+                    f"{table.name}: the prediction could be {table.label(column)} or "
+                    f'{table.label(columns.roles["predicted"])}. Call the right one "predicted".'
+                )
 
 
 def _pairs(rows: Rows, date_format: str | None) -> pl.DataFrame:

@@ -53,12 +53,14 @@ def read_history(
     `source` is as for `read_ratings`. `item_ids` are known items that the catalogue may lack.
     `titles` saves building the catalogue's index again. `rated_on` is the export's own scale.
     """
-    entries, exported_on = read_entries(source, encoding)
+    catalog = catalog or Catalog()
+    titles = titles or Titles(catalog)
+    entries, exported_on = read_entries(source, titles, encoding)
     if watched := beside(source, "watched"):
         with suppress(InputError):  # Someone who has marked nothing as watched has an empty one.
-            unrated = read_entries(watched, encoding)[0].drop("rating")
+            unrated = read_entries(watched, titles, encoding)[0].drop("rating")
             entries = pl.concat([entries, unrated], how="diagonal")
-    entries, seen = match(entries, catalog or Catalog(), item_ids, titles)
+    entries, seen = match(entries, catalog, item_ids, titles)
     target = Scale.stated(scale)
     own = Scale.stated(rated_on) if rated_on else exported_on or _fitting(entries["rating"], target)
     if len(off := entries.filter(~pl.col("rating").is_between(*own))):
@@ -73,7 +75,9 @@ def read_history(
     ratings, notes = rated["rating"].to_numpy(), []
     if len(unmatched):
         count = counted(len(unmatched), "title")
-        notes.append(f"Found no single item in the catalogue for {count}: {listed(unmatched)}.")
+        notes.append(
+            f"Found no item, or several, for {count}: {listed(unmatched)}. A year may help."
+        )
     if len(guessed := entries.filter("guessed")["label"]):
         notes.append(f"Took {listed(guessed)} as ids, since no title matches.")
     if own != target:

@@ -56,8 +56,8 @@ class Scale(NamedTuple):
         if not self.holds(float(rating)):
             low, high = min(self.low, float(rating)), max(self.high, float(rating))
             raise InputError(
-                f"The rating {rating} is outside the scale {self}. To widen the scale, fit again "
-                f"with scale=({low:g}, {high:g}), or --scale {low:g} {high:g}."
+                f"The rating {rating} is outside the scale {self}. To widen it, call "
+                f"refit(scale=({low:g}, {high:g})), or start again with --scale {low:g} {high:g}."
             )
         return float(rating)
 

@@ -66,6 +66,11 @@ def evaluate(
     _refuse_early(chosen, ratings, catalog)
 
     notes = [mismatch_note(ratings, catalog) if catalog else None]
+    if protocol in ("time", "per-user", "next") and not ratings.timed:
+        notes.append(
+            "These ratings have no times, so the order of the rows stands for time. If they were "
+            "sorted, such as by user or item, these figures mean little: use the protocol random."
+        )
     if protocol == "next":
         if rivals is not None:
             raise InputError("Another system's predictions are ratings, and next scores lists.")
@@ -79,13 +84,15 @@ def evaluate(
         else:
             parts = _on_one_scale(latest_only(ratings), latest_only(read_ratings(test)))
             notes.append(_overlap_note(parts))
+            if parts.train.scale != ratings.scale:
+                notes.append(f"Some test ratings lie outside the others' scale, {ratings.scale}.")
         _require_rows(parts.test)
         runs = [run_hold_out(model, parts, catalog) for model in chosen]
     if rivals is not None:
         name = Path(against).name if isinstance(against, str | os.PathLike) else "against"
         runs += rival_runs(rivals, name, runs[0])
 
-    notes.append(_cold_note(runs[0]))
+    notes += [_cold_note(runs[0]), *map(_perfect_note, runs[len(chosen) :])]
     return ErrorEvaluation(
         data=ratings.summary(),
         protocol=protocol,
@@ -164,6 +171,12 @@ def _overlap_note(parts: Split) -> str | None:
             f"{count:,} of the {len(test):,} test ratings are of pairs that were also learned, "
             "which flatters the models."
         )
+    return None
+
+
+def _perfect_note(run: Run) -> str | None:
+    if np.array_equal(run.guesses.predicted, run.scored.values):
+        return f"{run.label} holds the true ratings themselves. Check that it is the right file."
     return None
 
 

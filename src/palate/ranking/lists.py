@@ -19,7 +19,7 @@ from palate.ranking.state import TRAIL, TRENDING, Ranker
 from palate.ranking.trails import LIKED, UNRATED, liking_at
 
 # How the user met the items that led to a recommendation.
-NO_SOURCE, LIKED_IT, RATED_IT, SAW_IT = range(4)
+NO_SOURCE, LIKED_IT, RATED_IT, SAW_IT, UNTRIED = range(5)
 LISTED = record(item="i4", rating="f8", low="f8", high="f8", how="i4", first="i4", second="i4")
 
 # The chance of liking an item is a logistic curve over the scale, in its predicted rating.
@@ -106,7 +106,7 @@ def _give_reason(ranker: Ranker, trail: Record, item: int, listed: Record) -> No
         pull = weight * ranker.scratch.desk[0].reach[back]
         key = key_of(pull, back) * (pull > CLEAR_PULL)
         first, second = max(first, key), max(second, min(first, key))
-    listed.how = _how(trail, first)
+    listed.how = _how(trail, first) if ranker.items[item].picks else UNTRIED
     listed.first = trail.items[item_of(first)] if first else STRANGER
     alike = second and _how(trail, second) == listed.how
     listed.second = trail.items[item_of(second)] if alike else STRANGER

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from palate.data import Ratings, Scale, as_id
-from palate.errors import InputError
 from palate.history.listing import stored_ratings
 from palate.models.loops import Batch
 from palate.models.predictor import Predictor
@@ -37,14 +36,7 @@ def as_views(pairs: pl.DataFrame, scale: Scale) -> Ratings:
 
 
 def user_column(users: Any) -> pl.Series:
-    """Ids from a sequence, a series, or a frame's only column or its `user`."""
-    given = nw.from_native(users, pass_through=True, allow_series=True)
-    if isinstance(given, nw.DataFrame):
-        if "user" not in given.columns and len(given.columns) != 1:
-            raise InputError('Give users as a list, or as a frame with a column called "user".')
-        given = given["user" if "user" in given.columns else given.columns[0]]
-    names = given.to_list() if isinstance(given, nw.Series) else several(users)
-    return pl.Series("user", list(map(as_id, names)), pl.String)
+    return pl.Series("user", list(map(as_id, several(users, "user"))), pl.String)
 
 
 def without_repeats(predictor: Predictor, ratings: Ratings) -> Ratings:
@@ -60,11 +52,13 @@ def without_repeats(predictor: Predictor, ratings: Ratings) -> Ratings:
     return ratings.take(final != stored_ratings(predictor.history, batch.users, batch.items))
 
 
-def like(given: Any, frame: pl.DataFrame) -> Any:
+def like(given: Any, frame: pl.DataFrame, *, row_for_row: bool = False) -> Any:
     """The frame in the library that `given` came from, or else in Polars."""
     theirs = nw.from_native(given, pass_through=True, allow_series=True)
     if not isinstance(theirs, nw.DataFrame | nw.Series) or theirs.implementation.is_polars():
         return frame
     columns = {name: column.to_numpy() for name, column in frame.to_dict().items()}
-    ours = nw.from_dict(columns, backend=theirs.implementation)
-    return ours.to_native()
+    ours = nw.from_dict(columns, backend=theirs.implementation).to_native()
+    if row_for_row and theirs.implementation.is_pandas_like():
+        ours.index = given.index  # pandas lines up an assigned column by index, and not by place.
+    return ours

@@ -56,8 +56,8 @@ class Engine:
     def _see_one(self) -> Callable[..., bool]:
         return specialised(_see_one, self.seen, self.predictor.history, self.ranker, 0, 0, 0.0)
 
-    def rate(self, user_id: object, item_id: object, rating: float, time: float) -> None:
-        """Learn one rating. Its ids are checked here, and only if they are new."""
+    def rate(self, user_id: object, item_id: object, rating: float, time: float) -> int:
+        """Learn one rating, and say what became of it. Its ids are checked only if they are new."""
         predictor = self.predictor
         user, item = predictor.users.find(user_id), predictor.items.find(item_id)
         self._spare = (self._spare or self._make_spare_room()) - 1
@@ -73,7 +73,8 @@ class Engine:
         )
         if outcome == NO_ROOM:
             predictor.history = with_room(predictor.history, np.array([user], np.int32))
-            self.rate(user_id, item_id, rating, time)
+            return self.rate(user_id, item_id, rating, time)
+        return outcome
 
     def learn(self, ratings: Ratings, *, fit: bool = False) -> None:
         batch = self.predictor.admit(ratings)

@@ -22,10 +22,10 @@ def editing(path: str | os.PathLike[str]) -> Iterator[Recommender]:
         recommender.save(path)
 
 
-def supersede(path: str | os.PathLike[str], fresh: Recommender) -> int:
+def supersede(path: str | os.PathLike[str], fresh: Recommender) -> bool:
     """Save a newly fitted model in place of another, whose erasures go on applying.
 
-    Say how many of its ratings that took away.
+    Say whether that took away any of its ratings.
     """
     with model_file.turn_at(path):
         fitted, erasures = len(fresh), model_file.erasures_in(path)
@@ -33,4 +33,4 @@ def supersede(path: str | os.PathLike[str], fresh: Recommender) -> int:
         if erasures.times and any(map(erasures.covers, fresh.users())):
             fresh.fit(fresh.ratings())
         fresh.save(path)
-    return fitted - len(fresh)
+    return len(fresh) < fitted

@@ -12,7 +12,7 @@ from palate.models.contract import for_another_thread
 from palate.ranking import lists
 from palate.ranking.best import LOW_BITS
 from palate.ranking.filters import Filters, Sieve
-from palate.ranking.lists import LIKED_IT, LISTED, RATED_IT, SAW_IT, Query
+from palate.ranking.lists import LIKED_IT, LISTED, RATED_IT, SAW_IT, UNTRIED, Query
 from palate.ranking.scan import ORDERS
 from palate.ranking.similar import find_similar
 from palate.ranking.state import blank_scratch
@@ -20,11 +20,19 @@ from palate.recommender.engine import Engine
 from palate.recommender.results import Recommendation
 
 ANOTHER = " and "
-OWN_REASONS = {LIKED_IT: "you liked ", RATED_IT: "you rated ", SAW_IT: "you chose "}
+OWN_REASONS = {
+    LIKED_IT: "you liked ",
+    RATED_IT: "you rated ",
+    SAW_IT: "you chose ",
+    UNTRIED: "nobody has tried it yet",
+}
 GENERAL_REASONS = {"rating": "it has a high predicted rating", "popular": "it is popular"}
 # How a reason begins, by the list's order and then by how the user met the items that it names.
 OPENINGS = [
-    [OWN_REASONS.get(how, GENERAL_REASONS.get(order, "it is trending")) for how in range(4)]
+    [
+        OWN_REASONS.get(how, GENERAL_REASONS.get(order, "it is trending"))
+        for how in range(UNTRIED + 1)
+    ]
     for order in ORDERS
 ]
 JOBS = 8  # For a batch: enough to keep the cores level, and few enough to share working memory.

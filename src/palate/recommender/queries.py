@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 
 from palate.compiled import Indices
@@ -32,20 +33,28 @@ def filters_of(engine: Engine, genres: Any, among: Any, exclude: Any) -> Filters
     if genres is None and among is None and exclude is None:
         return UNFILTERED
     predictor, flags, allowed = engine.predictor, UNFILTERED.genres, UNFILTERED.among
-    if wanted := list(several(genres)):
+    if wanted := list(several(genres, "genre")):
         flags, allowed = engine.shelf.genre_index(predictor).select(wanted)
     if among is not None:
         allowed = np.insert(_sorted(predictor.items, among), 0, STRANGER)
     return Filters(allowed, _sorted(predictor.items, exclude), flags)
 
 
-def several(values: Any) -> Iterable[Any]:
-    """None as no values, and a single value as one: a text is never taken letter by letter."""
+def several(values: Any, column: str = "item") -> Iterable[Any]:
+    """None as no values, a single value as one, and a frame as its named or only column."""
     if values is None:
         return ()
-    return (
-        values if isinstance(values, Iterable) and not isinstance(values, str | bytes) else [values]
-    )
+    if isinstance(values, list | tuple | set):
+        return values
+    if isinstance(values, str | bytes):
+        return [values]
+    frame = nw.from_native(values, pass_through=True)
+    if isinstance(frame, nw.DataFrame):
+        if column not in frame.columns and len(frame.columns) != 1:
+            raise InputError(f'Give a list, or a frame with a column called "{column}".')
+        return frame[column if column in frame.columns else frame.columns[0]].to_list()
+    plain = values.to_pylist() if hasattr(values, "to_pylist") else values
+    return plain if isinstance(plain, Iterable) else [plain]
 
 
 def _sorted(ids: Ids, names: Any) -> Indices:

@@ -1,5 +1,6 @@
 """The public object. It checks what callers give it, holds the lock, and hands the work on."""
 
+import logging
 import os
 import threading
 from dataclasses import replace
@@ -22,9 +23,11 @@ from palate.data import (
     read_ratings,
 )
 from palate.data.scale import FIVE_STARS
+from palate.data.wording import counted
 from palate.errors import InputError
 from palate.history import STRANGER
 from palate.models import Model, resolve
+from palate.models.loops import IGNORED
 from palate.ranking.lists import Query
 from palate.recommender import batches, guests, insight, listing, model_file, queries
 from palate.recommender.engine import Engine
@@ -121,8 +124,15 @@ class Recommender:
             scale = self._engine.scale
             if type(rating) not in PLAIN_NUMBERS or not scale.low <= rating <= scale.high:
                 rating = scale.checked(rating)
-            if at is None or not self._erasures.times or time > self._erasures.time_of(as_id(user)):
-                self._engine.rate(user, item, float(rating), time)
+            if (
+                at is not None
+                and self._erasures.times
+                and time <= self._erasures.time_of(as_id(user))
+            ):
+                return
+            if self._engine.rate(user, item, float(rating), time) == IGNORED and at is None:
+                # What is said now stands, even if the stored rating came from a fast clock.
+                self._engine.rate(user, item, float(rating), self.latest(user, item) or time)
 
     def seen(self, user: Any, item: Any, at: Any = None) -> None:
         """Record a purchase or a view. It hides the item and feeds ranking, but no prediction."""
@@ -141,7 +151,7 @@ class Recommender:
 
     def update_items(self, items: Any) -> None:
         """Add items, or change the titles, genres or availability that `items` states."""
-        changes = read_items(items)
+        changes = items if isinstance(items, Catalog) else read_items(items).as_changes()
         with self._lock:
             if self.model.needs_genres and not self.catalog.updated(changes).genres:
                 raise InputError(f"{self.model.name} needs genres, and this would leave none.")
@@ -165,10 +175,16 @@ class Recommender:
             self._erasures.record(user, max(time, self._engine.forget(user)) if known else time)
             return known
 
-    def refit(self) -> Self:
-        """Refit the model to the whole history, and clear every trace of what was removed."""
+    def refit(self, scale: tuple[float, float] | None = None) -> Self:
+        """Refit the model to the whole history, and clear every trace of what was removed.
+
+        `scale` changes the scale, to one that holds every rating.
+        """
         with self._lock:
-            if self._engine.stale:
+            if scale is not None:
+                self._engine = replayed(self._engine, Scale.stated(scale))
+                self._scale_is_fixed = True
+            elif self._engine.stale:
                 self._engine = replayed(self._engine)
             else:
                 self._engine.predictor.refit()
@@ -199,7 +215,8 @@ class Recommender:
         """
         table, time = read_pairs(pairs), now() if at is None else as_time(at)
         with self._lock:
-            return batches.like(pairs, batches.predictions(self._engine.predictor, table, time))
+            found = batches.predictions(self._engine.predictor, table, time)
+        return batches.like(pairs, found, row_for_row=True)
 
     def recommend(
         self,
@@ -300,7 +317,8 @@ class Recommender:
         """The ids of the items that a partial or misspelt title may mean, the likeliest first."""
         with self._lock:
             titles = self._engine.shelf.index(self._engine.predictor)
-        return titles.search(text, n)
+            n = queries.checked_count(n, "n", len(self._engine.predictor.items))
+        return titles.search(str(text), n)
 
     def title(self, item: Any) -> str | None:
         with self._lock:
@@ -316,6 +334,12 @@ class Recommender:
         with self._lock:
             index = None if user is None else self._user_index(user)
             return as_table(self._engine, self._engine.predictor.history, index).to_frame()
+
+    def views(self, user: Any = None) -> pl.DataFrame:
+        """What `seen` has recorded, of one user or of all, oldest first."""
+        with self._lock:
+            index = None if user is None else self._user_index(user)
+            return as_table(self._engine, self._engine.seen, index).to_frame().drop("rating")
 
     def latest(self, user: Any = None, item: Any = None) -> float | None:
         """The Unix time of the latest rating or view: anyone's, a user's, or theirs of `item`.
@@ -363,7 +387,13 @@ class Recommender:
 
     def _spared(self, rows: Ratings) -> Ratings:
         spared = self._erasures.spares(rows.user_ids, rows.users, rows.times)
-        return rows if spared is None else rows.take(spared)
+        if spared is None:
+            return rows
+        logging.getLogger("palate").warning(
+            "Left out %s of erased users, which had no time or came before the erasure.",
+            counted(int((~spared).sum()), "row"),
+        )
+        return rows.take(spared)
 
     def _user_index(self, user: Any) -> int:
         return self._engine.predictor.users.find(user)

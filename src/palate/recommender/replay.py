@@ -6,16 +6,18 @@ import numpy as np
 import polars as pl
 
 from palate.compiled import Indices, Table
-from palate.data import Ratings
+from palate.data import Ratings, Scale, read_ratings
 from palate.history import History
 from palate.history.listing import all_entries, own_entries
 from palate.models.loops import NEW
 from palate.recommender.engine import Engine
 
 
-def replayed(engine: Engine) -> Engine:
+def replayed(engine: Engine, scale: Scale | None = None) -> Engine:
     """An engine fitted to what is still stored, in which nothing that was removed has a part."""
-    fresh = Engine(engine.predictor.model, engine.scale, engine.shelf.catalog)
+    if scale:
+        read_ratings(as_table(engine, engine.predictor.history), scale=scale)  # It must hold them.
+    fresh = Engine(engine.predictor.model, scale or engine.scale, engine.shelf.catalog)
     if not engine.seen.totals["count"][0]:
         fresh.learn(as_table(engine, engine.predictor.history), fit=True)
         return fresh

@@ -66,7 +66,7 @@ class Replica:
                     accuracy.add(errors)
             case Kind.SEE:
                 see_rows(self.recommender, self._admitted(entry))
-            case Kind.DESCRIBE:
+            case Kind.DESCRIBE | Kind.STOCK:
                 self.recommender.update_items(Catalog(as_table("items", entry.rows)))
             case Kind.DELETE:
                 self._delete(entry)

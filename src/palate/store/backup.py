@@ -1,6 +1,5 @@
 """A backup: a folder of Parquet tables, which keep ids and times exactly, and a manifest."""
 
-import os
 import shutil
 import uuid
 from dataclasses import replace
@@ -9,8 +8,9 @@ from pathlib import Path
 import orjson
 import polars as pl
 
-from palate.data import Scale
+from palate.data import Ratings, Scale
 from palate.data.output import replacing, write_table
+from palate.data.reading import Reading
 from palate.errors import InputError
 from palate.store.contents import SCHEMAS, Contents, read_contents
 from palate.store.log import FORMAT, Log, check_format
@@ -40,10 +40,6 @@ def write_backup(log: Log, folder: Path) -> Contents:
     return contents
 
 
-def is_backup(source: str) -> bool:
-    return os.path.isfile(Path(source, MANIFEST))  # noqa: PTH113 (pathlib raises on a long name)
-
-
 def read_backup(folder: Path) -> Contents:
     try:
         manifest = orjson.loads((folder / MANIFEST).read_bytes())
@@ -60,6 +56,15 @@ def read_backup(folder: Path) -> Contents:
         raise InputError(
             f"{folder} cannot be read as a backup: {error}. Use another, or export again."
         ) from error
+
+
+def ratings_in(folder: Path) -> Ratings:
+    """A backup's ratings. Unlike a file's, some may have times and others none."""
+    columns: dict[str, str | int] = {name: name for name in SCHEMAS["ratings"]}
+    reading = Reading(
+        str(folder), "a service's backup", None, None, columns, "Unix seconds", True, {}
+    )
+    return replace(read_backup(folder).as_ratings(), reading=reading)
 
 
 def _current(contents: Contents) -> Contents:

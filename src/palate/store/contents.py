@@ -18,7 +18,13 @@ RATINGS = pl.Schema(
 )
 VIEWS = pl.Schema({"user": pl.String(), "item": pl.String(), "time": pl.Float64()})
 SCHEMAS = {"ratings": RATINGS, "seen": VIEWS, "items": catalog.SCHEMA}
-TABLE_OF = {Kind.RATE: "ratings", Kind.LOAD: "ratings", Kind.SEE: "seen", Kind.DESCRIBE: "items"}
+TABLE_OF = {
+    Kind.RATE: "ratings",
+    Kind.LOAD: "ratings",
+    Kind.SEE: "seen",
+    Kind.DESCRIBE: "items",
+    Kind.STOCK: "items",
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,6 +30,7 @@ class Kind(StrEnum):
     LOAD = "load"  # The same, from a file, where the time may be null.
     SEE = "see"  # user, item, time
     DESCRIBE = "describe"  # A catalogue's columns, with null for "not stated".
+    STOCK = "stock"  # The same, from a file.
     DELETE = "delete"  # A `Deletion`.
     BAR = "bar"  # The same, from a backup. It goes by time alone.
 
@@ -115,11 +116,11 @@ class Log:
             connection.execute(APPEND, list(map(_encoded, entries)))
         return head, entries
 
-    def append_once(self, changes: Iterable[Change], fact: str) -> None:
+    def append_once(self, changes: Iterable[Change], fact: str, value: str = "") -> None:
         """Write the changes and record a fact, unless it is on record. They may be huge."""
         with self.database.writing() as connection:
             if connection.scalar(FACTS.select().where(FACTS.c.name == fact)) is None:
-                connection.execute(FACTS.insert().values(name=fact, value=""))
+                connection.execute(FACTS.insert().values(name=fact, value=value))
                 for entry in _numbered(changes, _head(connection)):
                     connection.execute(APPEND, _encoded(entry))
 

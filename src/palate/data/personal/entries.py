@@ -13,6 +13,7 @@ from palate.data.scale import Scale
 from palate.data.tables.delimited import Delimited
 from palate.data.tables.opening import open_table
 from palate.data.tables.table import Table, cell
+from palate.data.titles import Titles
 from palate.data.values.times import parse_times
 from palate.data.wording import quoted
 from palate.errors import InputError
@@ -31,9 +32,11 @@ _USER = r"(user|customer|member|reviewer)(id|name)?"
 _YEARS = (1870, 2100)
 
 
-def read_entries(source: object, encoding: str | None) -> tuple[pl.DataFrame, Scale | None]:
+def read_entries(
+    source: object, titles: Titles, encoding: str | None
+) -> tuple[pl.DataFrame, Scale | None]:
     """Each row's `id`, `imdb`, `title`, `label`, `rating` and `time`, and the scale if known."""
-    columns = _lay_out(open_table(source, "ratings", encoding=encoding))
+    columns = _lay_out(open_table(source, "ratings", encoding=encoding), titles)
     rows = Rows(columns, skip=None)
     nothing = pl.repeat(None, len(rows.faults.kept), dtype=pl.String, eager=True)
     item, title, year, imdb = (
@@ -66,7 +69,7 @@ def read_entries(source: object, encoding: str | None) -> tuple[pl.DataFrame, Sc
     return entries, next((scale for marks, scale in EXPORTS.items() if marks <= names), None)
 
 
-def _lay_out(table: Table) -> Columns:
+def _lay_out(table: Table, titles: Titles) -> Columns:
     """Give out the roles item, title, year, imdb, rating and time, as far as there are columns."""
     _refuse_a_crowd(table)
     columns = Columns(table, {})
@@ -85,7 +88,9 @@ def _lay_out(table: Table) -> Columns:
 
     if not table.width:
         raise table.lacking("title")
-    return _by_values(Columns(_typed_list(table) if isinstance(table, Delimited) else table, {}))
+    return _by_values(
+        Columns(_typed_list(table, titles) if isinstance(table, Delimited) else table, {})
+    )
 
 
 def _refuse_a_crowd(table: Table) -> None:
@@ -113,15 +118,20 @@ def _by_values(columns: Columns) -> Columns:
     return columns
 
 
-def _typed_list(table: Delimited) -> Table:
+def _typed_list(table: Delimited, titles: Titles) -> Table:
     """Lines that are a title, then perhaps a rating and a date. Titles need no quotes.
 
-    A space sets off the rating only if it does on nearly every line, because of `Toy Story 2`.
+    Because of `Toy Story 2`, a space sets off the rating only after a year, or if it does on nearly
+    every line and most lines are not titles as they stand.
     """
     lines = pl.read_lines(table.data).to_series().str.strip_chars()
     filled = (lines != "").sum()
     marked, spaced = (lines.str.contains(pattern).sum() for pattern in (_MARKED, _SPACED))
-    pattern = _SPACED if not marked and 10 * spaced > 9 * filled else _MARKED
+    by_spaces = not marked and 10 * spaced > 9 * filled
+    if by_spaces and 2 * titles.candidates(lines)["asked"].n_unique() <= filled:
+        pattern = _SPACED
+    else:
+        pattern, lines = _MARKED, lines.str.replace(r"(\(\d{4}\))\s+(\d)", "$1, $2")
     parts = lines.str.extract_groups(pattern).struct.unnest()
     title = pl.col("title").fill_null(lines).str.replace(r'^"(.*)"([\s,;|]+\d{4})?[,;|]*$', "$1$2")
     cells = parts.with_columns(title.str.replace_all('""', '"').str.strip_chars_end(",;|"))

@@ -9,7 +9,7 @@ from palate.data.titles import Titles
 
 
 def match(
-    entries: pl.DataFrame, catalog: Catalog, item_ids: Container[str], titles: Titles | None
+    entries: pl.DataFrame, catalog: Catalog, item_ids: Container[str], titles: Titles
 ) -> tuple[pl.DataFrame, pl.Series]:
     """The entries with their `item`, null unless just one fits, and all items that any may mean.
 
@@ -26,13 +26,15 @@ def match(
     )
     like_ids = entries["by_id"].is_not_null() | entries["id"].str.contains(r"^\d+$")
     ids_first = 2 * like_ids.sum() > entries["id"].count()
+    if ids_first and not like_ids.all():  # `300`, `2012` and `The Matrix` are all titles.
+        ids_first = titles.candidates(entries["title"])["asked"].n_unique() < len(entries)
     item = pl.coalesce("by_id", "by_number") if ids_first else pl.col("by_number")
     entries = entries.with_columns(item=item.cast(pl.String))
 
     found = pl.DataFrame(schema={"asked": pl.UInt32, "item": pl.String})
     if entries["item"].has_nulls():
         open_titles = entries["title"].set(entries["item"].is_not_null(), None)
-        found = (titles or Titles(catalog)).candidates(open_titles)
+        found = titles.candidates(open_titles)
     single = found.filter(pl.col("asked").is_unique())
     by_title = pl.int_range(pl.len()).replace_strict(single["asked"], single["item"], default=None)
     by_title = by_title.cast(pl.String)
