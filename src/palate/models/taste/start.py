@@ -11,6 +11,7 @@ from palate.models.taste.simd import packed
 from palate.models.taste.state import (
     FACTORS,
     GENRE,
+    ITEM,
     OVERALL,
     PARTY,
     PRIOR,
@@ -52,7 +53,7 @@ def blank_state(history: History) -> State:
     for side, prior in enumerate(priors):
         prior["covariance"] = packed(np.diag(first_variances(side)))
         prior["precision"] = packed(np.diag(1 / first_variances(side)))
-    users, items, genres, traces = (np.zeros(0, kind) for kind in (PARTY, PARTY, GENRE, TRACE))
+    users, items, genres, traces = (np.zeros(0, kind) for kind in (PARTY, ITEM, GENRE, TRACE))
     return State(
         overall, priors, users, items, genres, traces, new_head(), aligned_zeros((1,), THOUGHT)
     )

@@ -24,6 +24,7 @@ INPUTS, UNITS = 32, 32  # Of the head: two SIMD registers each.
 
 VECTOR, MATRIX = ("f4", LANES), ("f4", (DIAGONALS, LANES))  # Every matrix is symmetric.
 
+USERS_ONLY = ("leaning", "liking", "liking_certainty")
 # A user or an item. What a prediction reads comes first, and arrays start on a cache line.
 PARTY = record(
     mean=VECTOR,
@@ -49,6 +50,8 @@ PARTY = record(
     liking_certainty=("u2", GENRE_SLOTS),  # The precision that ratings have added to the prior's.
     covariance=MATRIX,
 )
+# An item goes without the vectors that only a user has.
+ITEM = record(**{name: PARTY[name] for name in PARTY.names or () if name not in USERS_ONLY})
 GENRE = record(pull=VECTOR, level="f4", certainty="f4")
 PRIOR = record(
     mean=VECTOR,
