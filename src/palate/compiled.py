@@ -21,6 +21,7 @@ import numpy as np
 import platformdirs
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -151,9 +152,14 @@ event.register("numba:compile", _Announcer())
 
 
 class _OwnCache(FunctionCache):  # type: ignore[misc]
-    """Keeps no kernel compiled for a model from outside Palate, whose edits it would miss."""
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba's own would first import its whole compiler, which takes a third of a second."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, code: Any) -> None:
+        """Keep no kernel for a model from outside Palate, whose edits the cache would miss."""
         tuples = (kind.instance_class for kind in signature if hasattr(kind, "instance_class"))
         if all(kind.__module__.startswith("palate.") for kind in tuples):
             with suppress(OSError):  # A full disk costs only the next run's wait.

@@ -1,5 +1,7 @@
 """The `palate` command."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -10,6 +12,7 @@ INTERRUPTED = 130
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input gives one message and exit status 2."""
+    atexit.register(gc.freeze)  # A last collection of Numba's objects would only delay the exit.
     try:
         _run(arguments)
     except KeyboardInterrupt:
