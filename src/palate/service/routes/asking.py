@@ -28,7 +28,7 @@ async def recommend_for(service: Service, asked: ListBody) -> replies.Recommenda
         return _list(service, asked, asked.genres)
     if asked.user is not None:
         raise InputError("Give a user or a history, not both.")
-    rows = [rating.model_dump() for rating in asked.history]
+    rows = [rating.model_dump(exclude_none=True) for rating in asked.history]
     guest = await asyncio.to_thread(service.recommender.match, rows)
     return _list(service, asked, asked.genres, guest)
 
