@@ -1,6 +1,5 @@
 """The border between Spark's DataFrames and Python. Rows cross it in Arrow, many at a time."""
 
-import pickle
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
@@ -8,7 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import polars as pl
 import pyarrow as pa
-from pyspark import RDD, TaskContext
+from pyspark import RDD
+from pyspark.serializers import NoOpSerializer
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.classic.dataframe import DataFrame as ClassicDataFrame
 
@@ -73,19 +73,19 @@ def read_pieces(
     frame: DataFrame, header: list[str] | None, read: Callable[[Place, Table], Result]
 ) -> "RDD[Result]":
     """What `read` makes of each piece of each partition."""
+    schema = _numbered(frame).limit(0).toArrow().schema
 
-    def read_partition(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        task, row = TaskContext.get(), 0
-        assert task is not None
-        for rows in _gathered(batches):
-            place = Place(task.partitionId(), row)
-            table = _table(rows, header, f"Partition {place.partition} of the DataFrame", row + 1)
-            # An RDD's records travel as pickles in any case. No file ever holds one.
-            yield pa.record_batch({"piece": [pickle.dumps(read(place, table))]})
+    def read_partition(partition: int, messages: Iterable[bytes]) -> Iterator[Result]:
+        name, row = f"Partition {partition} of the DataFrame", 0
+        for rows in _gathered(pa.ipc.read_record_batch(each, schema) for each in messages):
+            yield read(Place(partition, row), _table(rows, header, name, row + 1))
             row += len(rows)
 
-    pieces = _numbered(frame).mapInArrow(read_partition, "piece binary")
-    return pieces.rdd.map(lambda row: pickle.loads(row.piece))
+    # The batches behind `toArrow`. The public `mapInArrow` takes over twice as long, and would need
+    # a second Python process to turn its results into an RDD.
+    batches = _numbered(frame)._jdf.toArrowBatchRdd().toJavaRDD()
+    messages: RDD[bytes] = RDD(batches, frame.sparkSession.sparkContext, NoOpSerializer())
+    return messages.mapPartitionsWithIndex(read_partition)
 
 
 def as_frame(spark: SparkSession, parts: "RDD[pl.DataFrame]", schema: str) -> DataFrame:

@@ -7,6 +7,9 @@ from pyspark import RDD, Broadcast, SparkContext, StorageLevel
 
 Value = TypeVar("Value")
 
+# Records are pickles already. At its usual level, the JVM would serialise and compress them again.
+AS_THEY_ARE = StorageLevel.MEMORY_AND_DISK_DESER
+
 
 class Holding(ExitStack):
     """Nothing is destroyed, so Spark can still work a lost partition out again."""
@@ -17,7 +20,7 @@ class Holding(ExitStack):
 
     def cached(self, records: "RDD[Value]") -> "RDD[Value]":
         self.callback(records.unpersist)
-        return records.persist(StorageLevel.MEMORY_AND_DISK)
+        return records.persist(AS_THEY_ARE)
 
     def broadcast(self, value: Value) -> "Broadcast[Value]":
         sent = self._context.broadcast(value)

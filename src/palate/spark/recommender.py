@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from time import time as now
 from typing import Any
 
-from pyspark import RDD, Broadcast, StorageLevel
+from pyspark import RDD, Broadcast
 from pyspark.sql import DataFrame, SparkSession
 
 from palate.data import as_time
@@ -18,6 +18,7 @@ from palate.recommender.model_file import Contents
 from palate.recommender.recommender import around
 from palate.spark import folder, questions
 from palate.spark.frames import as_frame, checked_frame
+from palate.spark.holding import AS_THEY_ARE
 from palate.spark.shards import Shard, joined, lay_trails, put, unpacked, without_ranker
 
 
@@ -33,7 +34,7 @@ class SparkRecommender:
         self.notes: tuple[str, ...] = tuple(header["notes"])
         self.partitions = shards.getNumPartitions()
         self._spark, self._items, self._name = spark, items, header["model"]
-        self._shards = shards.persist(StorageLevel.MEMORY_AND_DISK)
+        self._shards = shards.persist(AS_THEY_ARE)
         with ExitStack() as undo:
             undo.callback(self.unpersist)
             shards._jrdd.count()  # Python's own count would read every shard back.
