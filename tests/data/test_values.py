@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from palate import InputError, read_ratings
 from palate.data import as_id, as_time, read_pairs
+from palate.data.tables.delimited import STRETCH
 from tests.data.samples import refusal, rows_of
 
 MOMENT = datetime(2021, 1, 19, 20, 30, tzinfo=UTC)
@@ -56,9 +57,18 @@ def test_what_cannot_be_an_id_is_refused(value):
 
 
 @pytest.mark.parametrize("late", ["007", "+7", " 7x", "7.0", "4294967303", "-7"])
-def test_an_unusual_id_after_many_plain_ones_stays_as_typed(late):
-    text = "user,item,rating\n" + "7,1,4\n" * 300 + f"{late},1,5\n"
-    assert set(read_ratings(text.encode()).user_ids) == {"7", late.strip()}
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|", "::"])
+def test_an_unusual_id_after_many_plain_ones_stays_as_typed(late, separator):
+    text = "user,item,rating\n" + "7,7,4\n" * 300 + f"{late},7,5\n7,{late},5\n"
+    ratings = read_ratings(text.replace(",", separator).encode())
+    assert set(ratings.user_ids) == set(ratings.item_ids) == {"7", late.strip()}
+
+
+@pytest.mark.parametrize("offset", range(-3, 3))
+def test_a_padded_id_is_noticed_wherever_it_lies_in_the_file(offset):
+    start = "user,item,rating,note\n" + "7,7,4,x\n" * (STRETCH // 8 - 5) + "7,7,4,"
+    start = start.ljust(STRETCH + offset - 1, "x") + "\n"
+    assert "07" in read_ratings(f"{start}07,7,5,x\n".encode()).user_ids
 
 
 @pytest.mark.parametrize(

@@ -92,11 +92,15 @@ def _if_plain(
         return None
     quick = {role: cell(column) for role, column in figures.items()}
     quick |= {role: cell(column).cast(pl.UInt32) for role, column in integers.items()}
-    # `007` and `+7` would parse, but are not the id 7. Both sort before `1`.
-    padded = ((cell(column) < "1") & (cell(column) != "0") for column in integers.values())
-    quick["flawed"] = pl.any_horizontal(table.flawed(), *padded)
+    kinds: dict[int, type[pl.DataType]] = dict.fromkeys(figures.values(), pl.Float64)
+    if integers and table.may_pad_numbers():
+        # `007` and `+7` would parse, but are not the id 7. As text, both sort before `1`.
+        padded = ((cell(column) < "1") & (cell(column) != "0") for column in integers.values())
+        quick["flawed"] = pl.any_horizontal(table.flawed(), *padded)
+    else:
+        kinds |= dict.fromkeys(integers.values(), pl.UInt32)
     try:
-        frame = table.with_numbers(figures.values()).select(**selected | quick).collect()
+        frame = table.with_numbers(kinds).select(**selected | quick).collect()
     except POLARS_ERRORS:
         return None
     return None if frame["flawed"].any() else frame

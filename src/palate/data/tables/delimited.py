@@ -4,14 +4,17 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from palate.data.tables.dialect import ALIGNED, field_pattern, sniff
-from palate.data.tables.table import Table, cell, check_width, numbered
+from palate.data.tables.table import Kinds, Table, cell, check_width, numbered
 from palate.data.tables.unpacking import File, check_lines
 from palate.errors import InputError
 
 SAMPLE_BYTES = 1 << 16
+STRETCH = 1 << 17
+"""Bytes that are searched together: few enough to stay in cache."""
 STRICT_QUOTE = "\x1e"
 """A control character that no text holds, to stand in for quotes that are used loosely."""
 GUARDED = r"""^(?:'([=+@-].*)|="([^"]*)")$"""
@@ -28,17 +31,27 @@ class Delimited(Table):
 
     flaw = "the row has too many fields, as if a value lacks its quotes"
 
-    def with_numbers(self, columns: Collection[int]) -> pl.LazyFrame:
+    def with_numbers(self, kinds: Kinds) -> pl.LazyFrame:
         skipped = self.first_row - 1
         if self.separator == "::":
             # Splitting at each colon is far quicker. A lone one fills a gap, which shows as a flaw.
-            halves = _scan(self.data, ":", 2 * self.width, skipped, None, [2 * n for n in columns])
+            spaced = {2 * column: kind for column, kind in kinds.items()}
+            halves = _scan(self.data, ":", 2 * self.width, skipped, None, spaced)
             rest = [*range(1, 2 * self.width, 2), 2 * self.width]
             fields = {str(n): cell(2 * n) for n in range(self.width)}
             return halves.select(**fields, **{str(self.width): pl.coalesce(map(cell, rest))})
         if self.mended or _is_long(self.separator):
-            return super().with_numbers(columns)
-        return _scan(self.data, self.separator, self.width, skipped, '"', columns)
+            return super().with_numbers(kinds)
+        return _scan(self.data, self.separator, self.width, skipped, '"', kinds)
+
+    def may_pad_numbers(self) -> bool:
+        text = np.frombuffer(self.data, np.uint8)
+        for start in range(0, len(text), STRETCH):
+            figures = text[start : start + STRETCH + 2] - ord("0")
+            digits = figures < 10
+            if ((figures[1:-1] == 0) & (digits[2:] > digits[:-2])).any():  # A digit only after it.
+                return True
+        return self.data.startswith(b"0") or b"+" in self.data
 
     def flawed(self) -> pl.Expr:
         return cell(self.width).str.contains(r"\S").fill_null(False)
@@ -59,7 +72,7 @@ class Delimited(Table):
         if separator == ALIGNED:
             text, separator = text.str.replace_all("\t", " ", literal=True), " "
         data = text.cast(pl.Binary).item()
-        self.cells = _scan(data, separator, self.width, self.first_row - 1, STRICT_QUOTE)
+        self.cells = _scan(data, separator, self.width, self.first_row - 1, STRICT_QUOTE, {})
         self.mended = True
         return True
 
@@ -107,7 +120,7 @@ def read_delimited(file: File, separator: str | None, named: Collection[str]) ->
     table = Delimited(
         name=name,
         form="delimited text",
-        cells=_scan(data, separator, width, skipped, '"'),
+        cells=_scan(data, separator, width, skipped, '"', {}),
         width=width,
         header=header,
         first_row=skipped + 1,
@@ -130,7 +143,7 @@ def _scan(
     width: int,
     skipped: int,
     quote: str | None,
-    floats: Collection[int] = (),
+    kinds: Kinds,
 ) -> pl.LazyFrame:
     columns = numbered(width + 1)
     if _is_long(separator):
@@ -142,7 +155,7 @@ def _scan(
         separator=separator,
         quote_char=quote if quote and quote.encode() in data else None,
         skip_lines=skipped,
-        schema={name: pl.Float64 if int(name) in floats else pl.String for name in columns},
+        schema={name: kinds.get(int(name), pl.String) for name in columns},
         truncate_ragged_lines=True,
         missing_columns="insert",
         extra_columns="ignore",

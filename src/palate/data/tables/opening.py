@@ -99,8 +99,9 @@ def _plain_lines(file: File) -> File:
 
 
 def _encoding_of(file: File) -> str:
+    telling = file.data[:SAMPLE_BYTES] if file.data.isascii() else file.data  # It decodes it all.
     matches = charset_normalizer.from_bytes(
-        file.data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+        telling, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
     if not matches:
         raise InputError(

@@ -1,10 +1,10 @@
 """Rows of cells, whatever they came from."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import polars as pl
 
@@ -13,6 +13,9 @@ from palate.data.wording import LISTED_VALUES, printable, quoted
 from palate.errors import InputError
 
 POLARS_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
+
+Kinds: TypeAlias = Mapping[int, type[pl.DataType]]
+"""The type of number in each of some columns."""
 
 SAMPLE_ROWS = 200
 """How many rows are looked at to tell the separator, the header and the columns."""
@@ -47,9 +50,13 @@ class Table:
         cells = cells.rename(dict(zip(names, numbered(len(names)), strict=True)))
         return cls(cells=cells, width=len(names), header=header, **facts)
 
-    def with_numbers(self, columns: Collection[int]) -> pl.LazyFrame:
-        """The cells with these columns as floats. Collecting them fails on any other value."""
-        return self.cells.with_columns(cell(column).cast(pl.Float64) for column in columns)
+    def with_numbers(self, kinds: Kinds) -> pl.LazyFrame:
+        """The cells with these columns as numbers. Collecting them fails on any other value."""
+        return self.cells.with_columns(cell(column).cast(kind) for column, kind in kinds.items())
+
+    def may_pad_numbers(self) -> bool:
+        """Whether some cell may be like `007` or `+7`."""
+        return True
 
     def flawed(self) -> pl.Expr:
         """Marks the rows that did not parse as they should."""
