@@ -70,7 +70,7 @@ def _file_to_score(model: str, folder: Path) -> tuple[float, float, float]:
             / size
         )
 
-    small, large = per_rating(SMALL, 3), per_rating(LARGE, 1)
+    small, large = per_rating(SMALL, 3), per_rating(LARGE, 2)
     return small, large, peak_gigabytes()
 
 

@@ -7,6 +7,7 @@ long that finds an entry by its item. Both lie together in memory, so a visit st
 from typing import NamedTuple
 
 from palate.compiled import Indices, Record, Table, record, step, view, wide
+from palate.prefetching import prefetch
 
 TOTALS = record(
     count="i8",
@@ -91,6 +92,16 @@ def position_of(history: History, user: int, item: int) -> int:
 
 
 @step
+def expect_entry(history: History, user: int, item: int) -> None:
+    """Prefetch what inserting the pair will touch."""
+    account = history.users[user]
+    slot = _first_slot(item, LOOKUP_SLOTS * account.capacity)
+    prefetch(history.lookup, LOOKUP_SLOTS * account.start + slot)
+    prefetch(history.entries, account.start + account.count)
+    prefetch(history.items, item)
+
+
+@step
 def insert(history: History, user: int, item: int, rating: float, time: float, serial: int) -> int:
     """Put a new pair in its place by time, and give that position. The user must have room."""
     slot = _slot_for(history, user, item)
@@ -154,10 +165,15 @@ def _unindex(history: History, user: int, item: int) -> None:
 def _slot_for(history: History, user: int, item: int) -> int:
     """The slot that holds the item, or the empty one where it belongs."""
     entries, lookup = entries_of(history, user), _lookup_of(history, user)
-    slot = ((item * GOLDEN_RATIO & 0xFFFFFFFF) * len(lookup)) >> 32
+    slot = _first_slot(item, len(lookup))
     while lookup[slot] and entries[lookup[slot] - 1].item != item:
         slot = _next_slot(lookup, slot)
     return slot
+
+
+@step
+def _first_slot(item: int, slots: int) -> int:
+    return ((item * GOLDEN_RATIO & 0xFFFFFFFF) * slots) >> 32
 
 
 @step

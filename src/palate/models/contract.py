@@ -1,4 +1,4 @@
-"""What a model must provide: parameters, a state, and up to three compiled steps.
+"""What a model must provide: parameters, a state, and a few compiled steps.
 
 A model's state is a `NamedTuple` of arrays and numbers. Its steps are chosen by that tuple's type
 when a loop is compiled, so the loops in `loops.py` serve every model at full speed. Ids,
@@ -111,6 +111,11 @@ def learn(state: Any, history: History, user: int, position: int) -> None:
 @generic
 def unlearn(state: Any, history: History, user: int, position: int) -> None:
     """Undo the user's entry at `position`, which the history is about to drop."""
+
+
+@generic
+def expect(state: Any, user: int, item: int) -> None:
+    """Prefetch the rows of a pair that will soon be learned. It only saves time."""
 
 
 def for_another_thread(state: State) -> State:

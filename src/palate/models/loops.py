@@ -6,9 +6,11 @@ import numpy as np
 
 from palate.compiled import Floats, Indices, Table, kernel, quick_kernel, record, step, wide
 from palate.history import History
-from palate.history.entries import ABSENT, entries_of, insert, position_of, remove
+from palate.history.entries import ABSENT, entries_of, expect_entry, insert, position_of, remove
 from palate.history.growth import make_room
-from palate.models.contract import Guess, learn, predict, unlearn
+from palate.models.contract import Guess, expect, learn, predict, unlearn
+
+AHEAD = 4  # Ratings. Learning that many takes as long as a fetch from main memory.
 
 # What became of a rating.
 IGNORED, MOVED, REPLACED, LATE, NEW, NO_ROOM = range(6)
@@ -102,6 +104,7 @@ def rate_all(
     for row in range(len(outcomes)):
         if history.totals[0].learned >= until:
             return row
+        _look_ahead(state, history, batch, min(row + AHEAD, len(outcomes) - 1))
         if len(guesses):
             _guess_row(state, history, batch, row, guesses)
         user, item = wide(batch.users[row]), wide(batch.items[row])
@@ -122,6 +125,13 @@ def unrate_all(state: Any, history: History, user: int, items: Indices) -> int:
             remove(history, user, position)
             removed += 1
     return removed
+
+
+@step
+def _look_ahead(state: Any, history: History, batch: Batch, row: int) -> None:
+    user, item = wide(batch.users[row]), wide(batch.items[row])
+    expect_entry(history, user, item)
+    expect(state, user, item)
 
 
 @step

@@ -18,6 +18,7 @@ from palate.models.taste.simd import load, store
 from palate.models.taste.state import MOOD, State
 from palate.models.taste.units import in_spreads, track_units, voice_of
 from palate.models.taste.visits import Visit, gap_between, latest_visit, mood_fade, past_visit
+from palate.prefetching import prefetch
 
 PRESENT = 3600.0  # Seconds around the rating that was learned last: about a visit.
 DISTANT_TRUST = 0.45  # About half of what the head knows holds for any of a user's ratings.
@@ -56,6 +57,12 @@ def unlearn(state: State, history: History, user: int, position: int) -> None:
     overall.withdrawn_was_last = position == history.users[user].count - 1
     trace = state.traces[entry.serial]
     trace.mood = trace.error = 0.0
+
+
+@implements(contract.expect, State)
+def expect(state: State, user: int, item: int) -> None:
+    prefetch(state.users, user)
+    prefetch(state.items, item)
 
 
 @quick_kernel
