@@ -4,9 +4,9 @@ import asyncio
 import json
 import logging
 import os
+import subprocess
 import sys
 import time
-from contextlib import suppress
 
 from palate.service import refit_process
 from palate.service.follower import Follower
@@ -85,17 +85,17 @@ class Refits:
 async def _run(job: refit_process.Job) -> bool:
     """The job goes through a pipe, since other users can read a command line."""
     spare_cores = str(max((os.cpu_count() or 1) - 1, 1))
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", refit_process.__name__),
-        stdin=asyncio.subprocess.PIPE,
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", refit_process.__name__],
+        bufsize=0,
+        stdin=subprocess.PIPE,
         env=dict.fromkeys(THREAD_SETTINGS, spare_cores) | dict(os.environ),
-        start_new_session=True,  # Ctrl-C is for the server alone.
-    )
-    try:
-        assert process.stdin is not None
-        process.stdin.write(json.dumps(job).encode() + b"\n")
-        return await process.wait() == 0
-    finally:
-        with suppress(ProcessLookupError):
+        # Ctrl-C is for the server alone. In a session of its own, Linux would ignore its niceness.
+        process_group=0,
+    ) as process:
+        try:
+            assert process.stdin is not None
+            process.stdin.write(json.dumps(job).encode() + b"\n")
+            return await asyncio.to_thread(process.wait) == 0
+        finally:
             process.kill()
-        await process.wait()

@@ -8,7 +8,7 @@
 
 import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -27,7 +27,7 @@ from palate.ranking.links import SHRINKAGE
 from palate.recommender.engine import Engine
 from palate.recommender.model_file import Contents
 from palate.spark import blend, taste
-from palate.spark.frames import checked_frame, layout_of
+from palate.spark.frames import Place, checked_frame, layout_of
 from palate.spark.holding import Holding
 from palate.spark.pieces import by_shard, in_sample, merged
 from palate.spark.recommender import SparkRecommender
@@ -38,6 +38,7 @@ from palate.spark.survey import Surveyed, surveyed
 
 SAMPLE = 1_000_000  # Ratings. The head has settled by then, and one core fits them in seconds.
 SHARD_BYTES = 128e6  # A shard is one record, which an executor with Spark's default heap must hold.
+SHARDS_IN_A_TASK = 4  # A report is a sixth of a shard, and each task sends a row for every item.
 
 
 class Method(NamedTuple):
@@ -105,7 +106,7 @@ def fit(
         parcels = source.pieces.flatMap(partial(by_shard, shards=partitions))
         learn = partial(_learn_shard, start=holding.broadcast(without_ranker(start)))
         learned = holding.cached(delivered(parcels, partitions).map(learn))
-        reports = holding.cached(learned.map(itemgetter(1, 2)))
+        reports = holding.cached(_regrouped(learned.map(itemgetter(1, 2))))
         (tally,) = total(reports.map(itemgetter(0)), _add)
 
         engine = unpacked(start)
@@ -166,6 +167,17 @@ def _learn_shard(parts: list[Ratings], start: "Broadcast[Contents]") -> tuple[Sh
     tally = Tally(len(predictor.users.indices), items["count"].astype(np.int64), items["total"])
     report = METHODS[type(predictor.model)].report(engine, start.value)
     return shard_of(engine), tally, report
+
+
+def _regrouped(reports: "RDD[tuple[Tally, Any]]") -> "RDD[tuple[Tally, Any]]":
+    """The reports of shards with users, in fewer partitions but enough to keep every core busy."""
+    shards = reports.getNumPartitions()
+    tasks = max(reports.context.defaultParallelism, math.ceil(shards / SHARDS_IN_A_TASK))
+
+    def addressed(shard: int, own: Iterable[tuple[Tally, Any]]) -> list[Any]:
+        return [(shard % tasks, (Place(shard, 0), each)) for each in own if each[0].users]
+
+    return delivered(reports.mapPartitionsWithIndex(addressed), min(tasks, shards)).flatMap(iter)
 
 
 def _add(one: Tally, other: Tally) -> Tally:

@@ -9,7 +9,6 @@ noise stay as the sample left them. An item's prior leaves out who rated it, bec
 pull from every user.
 """
 
-import math
 from collections.abc import Iterable
 from functools import partial
 from typing import Any, NamedTuple
@@ -27,14 +26,11 @@ from palate.models.taste.start import first_variances
 from palate.models.taste.state import ITEMS, PARTY, USERS, Singles, State
 from palate.recommender.engine import Engine
 from palate.recommender.model_file import Contents
-from palate.spark.frames import Place
 from palate.spark.holding import Holding
-from palate.spark.routing import delivered
 from palate.spark.shards import Shard, packed, put, shard_of, unpacked, without_ranker
 from palate.spark.sums import total
 
 SWEEPS = 4  # The sample's items are a good start, and more sweeps gain under 0.001 in RMSE.
-SHARDS_IN_A_TASK = 4  # A sweep needs a sixth of a shard, and each task sends a row for every item.
 
 # Of an item's habits, these describe its latest ratings. The others are averages.
 LATEST = ["time", "last", "last_item", "last_error", "earlier"]
@@ -108,7 +104,6 @@ def report(engine: Engine, start: Contents) -> Report:
 def combine(
     engine: Engine, reports: "RDD[Report]", shards: "RDD[Shard]", holding: Holding
 ) -> "RDD[Shard]":
-    reports = holding.cached(_regrouped(reports))
     ((habits, head),) = total(reports.map(lambda report: (report.habits, report.head)), _merge)
     state: State = engine.predictor.state
     rated = np.flatnonzero(habits["count"]).astype(np.int32)
@@ -118,17 +113,6 @@ def combine(
     _alternate(engine, rated, reports, holding)
     items = holding.broadcast(without_ranker(packed(engine)))
     return shards.map(partial(_replayed, items=items))
-
-
-def _regrouped(reports: "RDD[Report]") -> "RDD[Report]":
-    """The reports in fewer partitions, but enough to keep every core at work."""
-    shards = reports.getNumPartitions()
-    tasks = max(reports.context.defaultParallelism, math.ceil(shards / SHARDS_IN_A_TASK))
-
-    def addressed(shard: int, own: Iterable[Report]) -> list[tuple[int, tuple[Place, Report]]]:
-        return [(shard % tasks, (Place(shard, 0), each)) for each in own if len(each.excess_noise)]
-
-    return delivered(reports.mapPartitionsWithIndex(addressed), min(tasks, shards)).flatMap(iter)
 
 
 def _merge(one: Filtered, other: Filtered) -> Filtered:
