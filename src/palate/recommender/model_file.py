@@ -32,7 +32,7 @@ from palate.recommender.shelf import Shelf
 FORMAT, VERSION = "palate", 1
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".jsonl", ".parquet", ".xlsx", ".zip")
 ID_KINDS = ("users", "items", "genres")
-SCAN = 1 << 20  # Bytes looked at in one go, when finding where an array's zeros begin.
+SCAN = 1 << 20  # Bytes of an array that are searched or read in one go.
 
 Bytes = NDArray[np.uint8]
 
@@ -133,7 +133,7 @@ def read(path: str | os.PathLike[str]) -> tuple[Engine, Erasures, dict[str, Any]
     if not Path(path).is_file():
         raise InputError(f"There is no model file {path}. Make one with: palate fit DATA -o MODEL")
     try:
-        with safe_open(path, "numpy", backend="pread") as file:
+        with safe_open(path, "numpy") as file:
             metadata = file.metadata() or {}
             if metadata.get("format") != FORMAT:
                 raise InputError(f"{path} is a safetensors file, but not a Palate model.")
@@ -142,9 +142,8 @@ def read(path: str | os.PathLike[str]) -> tuple[Engine, Erasures, dict[str, Any]
                     f"{path} has format version {metadata['version']}, and this Palate reads up "
                     f"to {VERSION}. Upgrade Palate."
                 )
-            contents = Contents(
-                metadata["header"], {name: file.get_tensor(name) for name in file.offset_keys()}
-            )
+            blobs = {name: _in_pieces(file.get_slice(name)) for name in file.offset_keys()}
+            contents = Contents(metadata["header"], blobs)
         if (metadata["checksum"], metadata["version"]) != (_checksum(contents), str(VERSION)):
             raise ValueError("the checksum is wrong")
         return unpack(contents)
@@ -166,6 +165,15 @@ def erasures_in(path: str | os.PathLike[str]) -> Erasures:
             with safe_open(path, "numpy") as file:
                 return _erasures(file.get_tensor("erasures"))
     return Erasures()
+
+
+def _in_pieces(stored: Any) -> Bytes:
+    """A stored blob. Reading holds the GIL, so all of it at once would stall a server."""
+    blob = np.empty(stored.get_shape(), np.uint8)
+    for start in range(0, len(blob), SCAN):
+        piece = slice(start, min(start + SCAN, len(blob)))
+        blob[piece] = stored[piece]
+    return blob
 
 
 def _erasures(blob: Bytes) -> Erasures:
