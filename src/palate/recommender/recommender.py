@@ -29,7 +29,7 @@ from palate.history import STRANGER
 from palate.models import Model, resolve
 from palate.models.loops import IGNORED
 from palate.ranking.lists import Query
-from palate.recommender import batches, guests, insight, listing, model_file, queries
+from palate.recommender import batches, guests, insight, listing, model_file, packing, queries
 from palate.recommender.engine import Engine
 from palate.recommender.erasures import Erasures
 from palate.recommender.replay import as_table, replayed
@@ -364,18 +364,16 @@ class Recommender:
         with self._lock:
             model_file.write(self._packed(), path)
 
-    def __getstate__(self) -> model_file.Contents:
+    def __getstate__(self) -> packing.Contents:
         with self._lock:
             header, blobs = self._packed()
-            return model_file.Contents(header, {name: blob.copy() for name, blob in blobs.items()})
+            return packing.Contents(header, {name: blob.copy() for name, blob in blobs.items()})
 
-    def __setstate__(self, contents: model_file.Contents) -> None:
-        self._resume(*model_file.unpack(contents))
+    def __setstate__(self, contents: packing.Contents) -> None:
+        self._resume(*packing.unpack(contents))
 
-    def _packed(self) -> model_file.Contents:
-        return model_file.pack(
-            self._engine, self._erasures, {"scale_is_fixed": self._scale_is_fixed}
-        )
+    def _packed(self) -> packing.Contents:
+        return packing.pack(self._engine, self._erasures, {"scale_is_fixed": self._scale_is_fixed})
 
     def _resume(self, engine: Engine, erasures: Erasures, header: dict[str, Any]) -> Self:
         self._engine, self._erasures, self._lock = engine, erasures, threading.RLock()

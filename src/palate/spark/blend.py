@@ -8,7 +8,7 @@ from pyspark import RDD
 
 from palate.history.listing import all_entries
 from palate.recommender.engine import Engine
-from palate.recommender.model_file import Contents
+from palate.recommender.packing import Contents
 from palate.spark.holding import Holding
 from palate.spark.shards import Shard
 from palate.spark.sums import total

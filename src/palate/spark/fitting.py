@@ -25,7 +25,7 @@ from palate.errors import InputError
 from palate.models import Blend, Model, Taste, resolve
 from palate.ranking.links import SHRINKAGE
 from palate.recommender.engine import Engine
-from palate.recommender.model_file import Contents
+from palate.recommender.packing import Contents
 from palate.spark import blend, taste
 from palate.spark.frames import Place, checked_frame, layout_of
 from palate.spark.holding import Holding

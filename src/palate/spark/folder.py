@@ -20,7 +20,7 @@ from pyspark.sql import SparkSession
 
 from palate.errors import InputError
 from palate.recommender import model_file
-from palate.recommender.model_file import Contents
+from palate.recommender.packing import Contents
 from palate.spark.frames import Place, as_frame
 from palate.spark.routing import delivered
 from palate.spark.shards import Shard, shard_of, unpacked

@@ -12,7 +12,7 @@ from palate.data.tables.table import Table, cell
 from palate.errors import InputError
 from palate.history import STRANGER
 from palate.recommender import batches
-from palate.recommender.model_file import Contents
+from palate.recommender.packing import Contents
 from palate.recommender.recommender import around
 from palate.spark.frames import Place, layout_of, read_pieces
 from palate.spark.routing import delivered, rows_by_shard, shards_of

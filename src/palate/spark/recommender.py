@@ -14,7 +14,7 @@ from palate.data import as_time
 from palate.data.columns import Choice
 from palate.errors import InputError
 from palate.recommender import Recommender, batches, queries
-from palate.recommender.model_file import Contents
+from palate.recommender.packing import Contents
 from palate.recommender.recommender import around
 from palate.spark import folder, questions
 from palate.spark.frames import as_frame, checked_frame

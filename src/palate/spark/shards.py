@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from palate.history import Ids
 from palate.history.entries import LOOKUP_SLOTS
 from palate.ranking import learning
-from palate.recommender import model_file
+from palate.recommender import packing
 from palate.recommender.engine import Engine
 from palate.recommender.erasures import Erasures
-from palate.recommender.model_file import Contents
+from palate.recommender.packing import Contents
 
 # The tables of a model's state that are not the item side's, by what has a row in them.
 BY_USER, BY_SERIAL = ("users", "seats"), ("traces",)
@@ -44,7 +44,7 @@ class Shard(NamedTuple):
 
 
 def packed(engine: Engine, about: dict[str, Any] | None = None) -> Contents:
-    return model_file.pack(engine, Erasures(), about or {})
+    return packing.pack(engine, Erasures(), about or {})
 
 
 def without_ranker(items: Contents) -> Contents:
@@ -55,7 +55,7 @@ def without_ranker(items: Contents) -> Contents:
 
 def unpacked(items: Contents) -> Engine:
     """An engine of its own, so that one broadcast serves many tasks."""
-    return model_file.unpack(Contents(items.header, dict(items.blobs)))[0]
+    return packing.unpack(Contents(items.header, dict(items.blobs)))[0]
 
 
 def shard_of(engine: Engine, users: int | None = None) -> Shard:

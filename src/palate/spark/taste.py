@@ -25,7 +25,7 @@ from palate.models.taste.replay import replay
 from palate.models.taste.start import first_variances
 from palate.models.taste.state import ITEMS, PARTY, USERS, Singles, State
 from palate.recommender.engine import Engine
-from palate.recommender.model_file import Contents
+from palate.recommender.packing import Contents
 from palate.spark.holding import Holding
 from palate.spark.shards import Shard, packed, put, shard_of, unpacked, without_ranker
 from palate.spark.sums import total

@@ -45,8 +45,16 @@ class Links(NamedTuple):
     def sums(self, vectors: Singles) -> Singles:
         """For each row, the sum of its partners' vectors."""
         sums = new_vectors(len(self.starts) - 1)
-        in_parts(lambda part: _add_up(self.rows(part), vectors, sums[part]), self.starts, SUM_JOB)
+        self.add_sums(vectors, np.ones((len(sums), 1), np.float32), sums)
         return sums
+
+    def add_sums(self, vectors: Singles, scale: Singles, totals: Singles) -> None:
+        """To each row of `totals`, add its `scale` times the sum of its partners' vectors."""
+
+        def add_part(part: slice) -> None:
+            _add_up(self.rows(part), vectors, scale[part], totals[part])
+
+        in_parts(add_part, self.starts, SUM_JOB)
 
 
 def new_vectors(count: int) -> Singles:
@@ -74,9 +82,9 @@ def _transpose(links: Links, flipped: Links, free: NDArray[np.int64]) -> None:
 
 
 @kernel
-def _add_up(links: Links, vectors: Singles, sums: Singles) -> None:
-    for row in range(len(sums)):
+def _add_up(links: Links, vectors: Singles, scale: Singles, totals: Singles) -> None:
+    for row in range(len(totals)):
         total = filled(0.0)
         for partner in links.partners[links.starts[row] : links.starts[row + 1]]:
             total += load(vectors[partner])
-        store(sums[row], total)
+        store(totals[row], load(totals[row]) + total * scale[row, 0])

@@ -78,9 +78,10 @@ class Regression:
         return scatter
 
     def _forward(self, pulls: Singles) -> Singles:
-        pairs = zip(self.features, np.split(pulls, self._cuts), strict=True)
-        first, *others = (feature.scale * feature.links.sums(part) for feature, part in pairs)
-        return sum(others, first)
+        rows = new_vectors(len(self._closing))
+        for feature, part in zip(self.features, np.split(pulls, self._cuts), strict=True):
+            feature.links.add_sums(part, feature.scale, rows)
+        return rows
 
     def _backward(self, rows: Singles) -> Singles:
         scaled = new_vectors(len(rows))

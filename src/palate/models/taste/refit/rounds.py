@@ -62,7 +62,7 @@ def _sides(state: State, history: History) -> tuple[Side, Side]:
 
     # The levels that the filter found for genres become part of their items, and of their pulls.
     levels = genres.pulls - state.genres["pull"][: len(genres.pulls)]
-    items.beliefs.means[:] += genres.scale * genres.links.sums(levels)
+    genres.links.add_sums(levels, genres.scale, items.beliefs.means)
     state.genres["level"] = 0
     return users, items
 
