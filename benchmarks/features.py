@@ -16,12 +16,29 @@ import polars as pl
 
 import palate
 from benchmarks.oddities import SHAPES, write
+from benchmarks.serving import call, refit, running
 from benchmarks.timing import duration, seconds
 from palate.evaluation.exhibits import Sheet
 from palate.report import write_evaluation
 
 Timings = Iterator[tuple[str, float]]
 CALLS = 50
+REQUESTS = (
+    "GET predict user item",
+    "GET explain user item",
+    "GET recommend user",
+    "GET similar item",
+    "GET timeline user",
+    "GET ratings user",
+    "GET items q",
+    "GET users q",
+    "GET stats",
+    "POST ratings user item rating",
+    "POST seen user item",
+    "POST items item available",
+    "DELETE ratings user item",
+    "DELETE users user",
+)
 once = partial(seconds, repeats=1)
 
 
@@ -67,6 +84,26 @@ def as_commands(model: str, folder: Path) -> Timings:
         yield f"palate {label}", once(run)
 
 
+def over_http(model: str, folder: Path) -> Timings:
+    rows = pl.scan_csv(folder / "ratings.csv", infer_schema=False).tail(CALLS).collect().rows()
+    serve = ("palate", "serve", "--model", model, "--db", str(folder / "palate.db"))
+    with running(*serve, "--load", str(folder), "--port") as server:
+        yield "palate serve --load, until ready", server.seconds_to_ready
+    with running(*serve, "--port") as server:
+        yield "a restart, until ready", server.seconds_to_ready
+
+        def send(method: str, route: str, fields: list[str]) -> None:
+            for user, item, *_ in rows:
+                values = {"user": user, "item": item, "q": item, "rating": 3, "available": False}
+                request = {field: values[field] for field in fields}
+                place = "json" if method == "POST" else "params"
+                call(method, f"{server.url}/v1/{route}", **{place: request})
+
+        for method, route, *fields in map(str.split, REQUESTS):
+            yield f"{method} {route}", once(partial(send, method, route, fields)) / len(rows)
+        yield "POST refit, until it serves", once(partial(refit, server))
+
+
 def _single_calls(rec: palate.Recommender, pairs: pl.DataFrame) -> Timings:
     genre, title, fresh = rec.catalog.genres[0], rec.title(pairs["item"][0]), count()
     yield "search, the first", once(lambda: rec.search(title))
@@ -92,13 +129,13 @@ def _single_calls(rec: palate.Recommender, pairs: pl.DataFrame) -> Timings:
         "forget": lambda user, item: rec.forget(user),
     }
     first, *rest = pairs.select("user", "item").rows()
-    for name, call in calls.items():
-        call(*first)
-        yield name, once(lambda call=call: [call(*pair) for pair in rest]) / len(rest)
+    for name, use in calls.items():
+        use(*first)
+        yield name, once(lambda use=use: [use(*pair) for pair in rest]) / len(rest)
 
 
 def main() -> None:
-    interfaces = {"python": in_python, "command": as_commands}
+    interfaces = {"python": in_python, "command": as_commands, "http": over_http}
     parser = argparse.ArgumentParser(prog="python -m benchmarks.features")
     parser.add_argument("--model", default="taste")
     parser.add_argument("--shape", action="append", choices=SHAPES)

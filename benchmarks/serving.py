@@ -56,9 +56,9 @@ def http(data: str, folder: Path) -> Iterator[Row]:
     serve = ("palate", "serve", "--db", str(folder / "bench.db"))
     drive = partial(_drive, folder)
 
-    with _running(*serve, "--load", data, "--port") as first:
+    with running(*serve, "--load", data, "--port") as first:
         yield _start("first start, with --load", first)
-    with _running(*serve, "--port") as ours, _running("benchmarks.empty_route") as empty:
+    with running(*serve, "--port") as ours, running("benchmarks.empty_route") as empty:
         yield _start("restart", ours)
 
         def race(work: str, kind: str, must: float, goal: float, rows: int = 1) -> Iterator[Row]:
@@ -66,7 +66,7 @@ def http(data: str, folder: Path) -> Iterator[Row]:
             beside, ratio = f"empty route: {theirs.summary()}", rows * rest.rate / theirs.rate
             yield Row(work, rest.summary(rows), beside, ratio, must, goal)
             if rows == 1:
-                busy = drive(ours, kind, partial(_refit, ours))
+                busy = drive(ours, kind, partial(refit, ours))
                 times = duration(busy.p99), f"at rest: {duration(rest.p99)}"
                 yield Row(f"{work}, p99 in a refit", *times, busy.p99 / rest.p99, 5, ceiling=True)
 
@@ -91,11 +91,11 @@ def _growth(server: Server, read: Callable[[], Traffic]) -> Row:
     return Row(work, *sizes, after - before, 1, unit=" MB", ceiling=True)
 
 
-def _refit(server: Server) -> None:
+def refit(server: Server) -> None:
     """Ask for a refit, and wait until its model is the one that serves."""
-    before = _call("GET", f"{server.url}/v1/stats")["refits"]
-    _call("POST", f"{server.url}/v1/refit")
-    while _call("GET", f"{server.url}/v1/stats")["refits"] == before:
+    before = call("GET", f"{server.url}/v1/stats")["refits"]
+    call("POST", f"{server.url}/v1/refit")
+    while call("GET", f"{server.url}/v1/stats")["refits"] == before:
         time.sleep(0.2)
 
 
@@ -118,7 +118,7 @@ def _drive(
 
 
 @contextmanager
-def _running(*command: str) -> Iterator[Server]:
+def running(*command: str) -> Iterator[Server]:
     """Run a module whose last argument is a port."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -137,16 +137,16 @@ def _running(*command: str) -> Iterator[Server]:
 
 def _is_ready(url: str) -> bool:
     try:
-        _call("GET", f"{url}/health/ready")
+        call("GET", f"{url}/health/ready")
     except requests.RequestException:
         return False
     return True
 
 
-def _call(method: str, url: str) -> dict[str, object]:
+def call(method: str, url: str, **request: object) -> dict[str, object]:
     with requests.Session() as session:
         session.trust_env = False  # A proxy has no part in loopback.
-        reply = session.request(method, url, timeout=60)
+        reply = session.request(method, url, timeout=60, **request)
     reply.raise_for_status()
     return reply.json()
 
