@@ -97,14 +97,16 @@ def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
     return zeros
 
 
-def grown(array: NDArray[Any], rows: int, factor: int = 2) -> NDArray[Any]:
-    """`array` if it has that many rows, or else a copy at least `factor` times as long.
+def grown(array: NDArray[Any], rows: int, *, exactly: bool = False) -> NDArray[Any]:
+    """`array` if it has that many rows, or else a longer copy, with some to spare unless `exactly`.
 
-    The new rows are 0, and the system gives them no memory until they are written to.
+    The new rows are 0, and the system gives them no memory until they are written to. A quarter to
+    spare saves the first newcomer after a fit from waiting while the whole table is copied.
     """
     if rows <= len(array):
         return array
-    larger = aligned_zeros((max(rows, factor * len(array)), *array.shape[1:]), array.dtype)
+    length = rows if exactly else max(rows + rows // 4, 2 * len(array))
+    larger = aligned_zeros((length, *array.shape[1:]), array.dtype)
     larger[: len(array)].view(np.uint8)[...] = array.view(np.uint8)
     return larger
 

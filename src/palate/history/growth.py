@@ -41,9 +41,9 @@ def with_room(history: History, raters: Indices) -> History:
     capacities = np.zeros(len(users), np.int64)
     pool, entries = _plan_moves(history, users, extra, capacities), history.entries
     if pool > len(entries):
-        entries = grown(entries, POOL_GROWTH * pool)
+        entries = grown(entries, POOL_GROWTH * pool, exactly=True)
     history = history._replace(
-        entries=entries, lookup=grown(history.lookup, LOOKUP_SLOTS * len(entries))
+        entries=entries, lookup=grown(history.lookup, LOOKUP_SLOTS * len(entries), exactly=True)
     )
     _move(history, users, capacities)
     return history

@@ -56,8 +56,12 @@ class _Neighbourhoods(Model[State]):
         raters = np.zeros((items, users), RATER)
         raters[: len(state.raters), : state.raters.shape[1]] = state.raters
         return state._replace(
-            users=state.users._replace(pairs=grown(state.users.pairs, pair_count(users), 1)),
-            items=state.items._replace(pairs=grown(state.items.pairs, pair_count(items), 1)),
+            users=state.users._replace(
+                pairs=grown(state.users.pairs, pair_count(users), exactly=True)
+            ),
+            items=state.items._replace(
+                pairs=grown(state.items.pairs, pair_count(items), exactly=True)
+            ),
             raters=raters,
         )
 
