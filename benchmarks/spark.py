@@ -39,9 +39,12 @@ def spark(data: str, folder: Path) -> Iterator[Row]:
 
     work, best = "taste on Spark, 20M simulated", min(theirs, key=lambda run: run.rmse)
     quickest = min(run.seconds for run in theirs)
-    yield race(f"{work}, fit", ours.seconds, "MLlib ALS", quickest, 2, 4)
-    errors = f"{ours.rmse:.4f}", f"{best.label}: {best.rmse:.4f}"
-    yield Row(f"{work}, hold-out RMSE", *errors, ours.rmse / best.rmse, 1, ceiling=True)
+    yield race(f"{work}, fit", min(run.seconds for run in ours), "MLlib ALS", quickest, 2, 4)
+    yield race(
+        f"{work}, the cluster's first fit", ours[0].seconds, "MLlib ALS", quickest, None, None
+    )
+    errors = f"{ours[0].rmse:.4f}", f"{best.label}: {best.rmse:.4f}"
+    yield Row(f"{work}, hold-out RMSE", *errors, ours[0].rmse / best.rmse, 1, ceiling=True)
     for part, small, large in zip(("Python", "JVM"), *peaks, strict=True):
         sizes = f"{large:.2f} GB", f"at 2M: {small:.2f} GB"
         yield Row(f"{work}, peak of the driver's {part}", *sizes, large / small, None)
@@ -56,7 +59,9 @@ def _write(size: int, folder: Path) -> None:
         table.write_parquet(folder / f"{name}.parquet")
 
 
-def _race(folder: Path, grid: tuple[float, ...]) -> tuple[Run, tuple[float, float], list[Run]]:
+def _race(
+    folder: Path, grid: tuple[float, ...]
+) -> tuple[list[Run], tuple[float, float], list[Run]]:
     from pyspark import SparkConf
     from pyspark.ml.recommendation import ALS
     from pyspark.sql import SparkSession
@@ -74,13 +79,16 @@ def _race(folder: Path, grid: tuple[float, ...]) -> tuple[Run, tuple[float, floa
         few, items = train.limit(WARM_UP).repartition(2), folder / "items.parquet"
 
         palate.spark.fit(few, items=items).unpersist()
-        start = time.perf_counter()
-        model = palate.spark.fit(train, items=items)
-        seconds = time.perf_counter() - start
-        peaks = peak_gigabytes(), peak_gigabytes(session._jvm.ProcessHandle.current().pid())
-        predicted = model.predict(test).selectExpr("user", "item", "rating as prediction")
-        ours = Run(seconds, _rmse(test.join(predicted, ["user", "item"]), model.summary))
-        model.unpersist()
+        ours, peaks = [], None
+        for _ in grid or [None]:  # Each side gets as many runs.
+            start = time.perf_counter()
+            model = palate.spark.fit(train, items=items)
+            seconds = time.perf_counter() - start
+            jvm = session._jvm.ProcessHandle.current().pid()
+            peaks = peaks or (peak_gigabytes(), peak_gigabytes(jvm))
+            predicted = model.predict(test).selectExpr("user", "item", "rating as prediction")
+            ours.append(Run(seconds, _rmse(test.join(predicted, ["user", "item"]), model.summary)))
+            model.unpersist()
 
         theirs = []
         for regularisation in grid:

@@ -53,5 +53,7 @@ def duration(elapsed: float) -> str:
     return f"{elapsed / size:.3g} {unit}"
 
 
-def race(work: str, ours: float, peer: str, theirs: float, must: float, goal: float | None) -> Row:
+def race(
+    work: str, ours: float, peer: str, theirs: float, must: float | None, goal: float | None
+) -> Row:
     return Row(work, duration(ours), f"{peer}: {duration(theirs)}", theirs / ours, must, goal)

@@ -152,8 +152,13 @@ class Recommender:
     def update_items(self, items: Any) -> None:
         """Add items, or change the titles, genres or availability that `items` states."""
         changes = items if isinstance(items, Catalog) else read_items(items).as_changes()
+        clears_genres = (changes.frame["genres"].list.len() == 0).any()
         with self._lock:
-            if self.model.needs_genres and not self.catalog.updated(changes).genres:
+            if (
+                clears_genres
+                and self.model.needs_genres
+                and not self.catalog.updated(changes).genres
+            ):
                 raise InputError(f"{self.model.name} needs genres, and this would leave none.")
             if self._engine.describe(changes):
                 self._engine = replayed(self._engine)
