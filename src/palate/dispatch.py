@@ -8,7 +8,7 @@ from typing import Any
 
 from numba.extending import overload
 
-from palate.compiled import INLINED, Function, step
+from palate.compiled import INLINED, Function
 
 _steps: dict[tuple[Callable[..., Any], type], Callable[..., Any]] = {}
 
@@ -18,8 +18,7 @@ def generic(default: Function) -> Function:
 
     @overload(default, jit_options=INLINED, strict=False)  # type: ignore[untyped-decorator]
     def choose(first: Any, *_: Any) -> Callable[..., Any]:
-        chosen = step(_steps.get((default, first.instance_class), default))
-        return lambda first, *others: chosen(first, *others)  # noqa: PLW0108
+        return _steps.get((default, first.instance_class), default)
 
     return default
 
