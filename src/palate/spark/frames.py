@@ -73,7 +73,8 @@ def read_pieces(
     frame: DataFrame, header: list[str] | None, read: Callable[[Place, Table], Result]
 ) -> "RDD[Result]":
     """What `read` makes of each piece of each partition."""
-    schema = _numbered(frame).limit(0).toArrow().schema
+    frame = _numbered(frame)
+    schema = frame.limit(0).toArrow().schema
 
     def read_partition(partition: int, messages: Iterable[bytes]) -> Iterator[Result]:
         name, row = f"Partition {partition} of the DataFrame", 0
@@ -83,7 +84,7 @@ def read_pieces(
 
     # The batches behind `toArrow`. The public `mapInArrow` takes over twice as long, and would need
     # a second Python process to turn its results into an RDD.
-    batches = _numbered(frame)._jdf.toArrowBatchRdd().toJavaRDD()
+    batches = frame._jdf.toArrowBatchRdd().toJavaRDD()
     messages: RDD[bytes] = RDD(batches, frame.sparkSession.sparkContext, NoOpSerializer())
     return messages.mapPartitionsWithIndex(read_partition)
 

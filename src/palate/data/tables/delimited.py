@@ -49,7 +49,8 @@ class Delimited(Table):
         for start in range(0, len(text), STRETCH):
             figures = text[start : start + STRETCH + 2] - ord("0")
             digits = figures < 10
-            if ((figures[1:-1] == 0) & (digits[2:] > digits[:-2])).any():  # A digit only after it.
+            # A padding zero has a digit after it, and none before.
+            if ((figures[1:-1] == 0) & (digits[2:] > digits[:-2])).any():
                 return True
         return self.data.startswith(b"0") or b"+" in self.data
 

@@ -99,7 +99,8 @@ def _plain_lines(file: File) -> File:
 
 
 def _encoding_of(file: File) -> str:
-    telling = file.data[:SAMPLE_BYTES] if file.data.isascii() else file.data  # It decodes it all.
+    # The library decodes all that it is given, and the rest of an ASCII file has nothing to add.
+    telling = file.data[:SAMPLE_BYTES] if file.data.isascii() else file.data
     matches = charset_normalizer.from_bytes(
         telling, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
